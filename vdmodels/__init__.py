@@ -1,0 +1,1 @@
+"""Vehicle physics as symbolic equations. Nothing here knows FMI."""

@@ -1,0 +1,130 @@
+"""The keys of a vehicle file, each with its unit, meaning and limits.
+
+A key that is None was left out, and only a rung that uses it will miss it. The limits admit
+anything from a 1:10 model to a mining truck, and catch a length typed in millimeters.
+"""
+
+from typing import Literal
+
+from pydantic import Field, PrivateAttr
+
+from vdmodels.schema import Section, number
+
+Number = float | None
+
+
+class Aero(Section):
+    drag_coefficient: Number = number("1", "Drag coefficient", 0, 5)
+    frontal_area: Number = number("m2", "Reference area for drag and downforce", 0, 100)
+    air_density: float = number("kg/m3", "Air density", 0, 5, default=1.225)
+    downforce_front: float = number("1", "Downforce coefficient of the front axle", -2, 10, 0.0)
+    downforce_rear: float = number("1", "Downforce coefficient of the rear axle", -2, 10, 0.0)
+
+
+class Drive(Section):
+    layout: Literal["fwd", "rwd", "awd"] | None = Field(
+        None, description="Driven axles: fwd, rwd or awd"
+    )
+    front_share: Number = number("1", "Share of the drive torque on the front axle", 0, 1)
+    max_torque: Number = number("N.m", "Motor torque at full throttle", 0, 1e6)
+    max_power: Number = number("W", "Motor power at full throttle", 1, 1e7)
+    final_drive: Number = number("1", "Motor speed over wheel speed", 0.1, 200)
+
+
+class Brakes(Section):
+    max_torque: Number = number("N.m", "Brake torque at full pedal, all wheels together", 0, 1e7)
+    front_share: Number = number("1", "Share of the brake torque on the front axle", 0, 1)
+    ebd: bool = Field(False, description="Share the brake torque by axle load instead")
+
+
+class Steering(Section):
+    ratio: Number = number("1", "Steering-wheel angle over road-wheel angle", 0.1, 100)
+    max_angle: Number = number("rad", "Mean road-wheel angle at full lock", 0.01, 1.3)
+    ackermann: float = number("1", "0 for parallel steer, 1 for full Ackermann", -1, 1.5, 1.0)
+
+
+class Actuator(Section):
+    time_constant: float = number("s", "Time constant of the lag", 1e-4, 10, default=0.002)
+
+
+class SteerActuator(Actuator):
+    rate_limit: Number = number("rad/s", "Fastest change of the road-wheel angle", 1e-3, 100)
+
+
+class PedalActuator(Actuator):
+    rate_limit: Number = number("1/s", "Fastest change, in full travels a second", 1e-3, 1000)
+
+
+class Actuators(Section):
+    steer: SteerActuator | None = Field(None, description="Lag and rate limit of the steering")
+    throttle: PedalActuator | None = Field(None, description="Lag and rate limit of the throttle")
+    brake: PedalActuator | None = Field(None, description="Lag and rate limit of the brake")
+
+
+class Curve(Section):
+    b: Number = number("1", "Magic Formula stiffness factor", 0.1, 200)
+    c: Number = number("1", "Magic Formula shape factor", 0.5, 1.99)
+    d: Number = number("1", "Peak friction at the nominal load", 0.01, 5)
+    e: Number = number("1", "Magic Formula curvature factor", -10, 1)
+
+
+class LateralCurve(Curve):
+    relaxation_length: float = number("m", "Distance rolled to build force", 0.01, 5, 0.6)
+
+
+class LongitudinalCurve(Curve):
+    relaxation_length: float = number("m", "Distance rolled to build force", 0.01, 5, 0.15)
+
+
+class Tire(Section):
+    radius: Number = number("m", "Rolling radius", 0.01, 2.5)
+    rolling_resistance: Number = number("1", "Rolling resistance over load", 0, 0.5)
+    pneumatic_trail: Number = number("m", "Pneumatic trail at small slip", 0, 0.3)
+    nominal_load: Number = number("N", "Load at which b and d hold", 0.1, 1e7)
+    load_sensitivity: float = number(
+        "1", "Share of friction lost per nominal load added", 0, 0.5, default=0.15
+    )
+    stiffness_sensitivity: float = number(
+        "1", "0 if slip stiffness is proportional to load, near 1 if constant", 0, 0.99, 0.3
+    )
+    lateral: LateralCurve = Field(LateralCurve(), description="Side force against slip angle")
+    longitudinal: LongitudinalCurve = Field(
+        LongitudinalCurve(), description="Drive and brake force against slip ratio"
+    )
+
+
+class Axle(Section):
+    track: Number = number("m", "Distance between the wheel centers", 0.05, 10)
+    wheel_inertia: Number = number("kg.m2", "Spin inertia of one wheel", 1e-6, 1e5)
+    cornering_stiffness: Number = number(
+        "N/rad", "Cornering stiffness of the axle at static load", 1, 1e8
+    )
+    tire: Tire = Field(Tire(), description="Each of the axle's two tires")
+
+
+class Vehicle(Section):
+    mass: Number = number("kg", "Mass of the whole vehicle", 0.1, 1e6)
+    cg_to_front: Number = number("m", "Center of gravity to the front axle", 0.01, 15)
+    cg_to_rear: Number = number("m", "Center of gravity to the rear axle", 0.01, 15)
+    cg_height: Number = number("m", "Center of gravity above the road", 0, 8)
+    yaw_inertia: Number = number("kg.m2", "Yaw inertia of the whole vehicle", 1e-4, 1e8)
+    aero: Aero = Field(Aero(), description="Drag and downforce")
+    drive: Drive = Field(Drive(), description="One motor and one gear")
+    brakes: Brakes = Field(Brakes(), description="Friction brakes")
+    steering: Steering = Field(Steering(), description="Front-wheel steering")
+    actuators: Actuators = Field(Actuators(), description="Without one, a control acts at once")
+    front: Axle = Field(Axle(), description="Front axle")
+    rear: Axle = Field(Axle(), description="Rear axle")
+
+    _name: str = PrivateAttr("vehicle")
+    _source: str = PrivateAttr("vehicle")
+
+    @property
+    def name(self) -> str:
+        """The stem of the file it was read from."""
+        return self._name
+
+    @property
+    def source(self) -> str:
+        """The file or preset as the user named it, for messages."""
+        return self._source

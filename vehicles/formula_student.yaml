@@ -1,0 +1,31 @@
+# A Formula Student car with wings and an 80 kW electric drive.
+# Masses and dimensions are typical values from the VDSim project, not a measured car.
+mass: 280
+cg_to_front: 0.75
+cg_to_rear: 0.8
+cg_height: 0.3
+yaw_inertia: 145
+aero: {drag_coefficient: 0.85, frontal_area: 1.4, downforce_front: 1.2, downforce_rear: 1.8}
+drive: {layout: rwd, max_torque: 220, max_power: 80e3, final_drive: 3.6}
+brakes: {max_torque: 2200, front_share: 0.82}
+steering: {ratio: 5, max_angle: 0.5, ackermann: 0.8}
+front:
+  track: 1.2
+  wheel_inertia: 0.25
+  cornering_stiffness: 40e3
+  tire:
+    radius: 0.26
+    rolling_resistance: 0.02
+    pneumatic_trail: 0.02
+    lateral: {c: 1.35, d: 1.5, e: -1.0, relaxation_length: 0.3}
+    longitudinal: {b: 14, c: 1.5, d: 1.55, e: 0.0}
+rear:
+  track: 1.15
+  wheel_inertia: 0.25
+  cornering_stiffness: 46e3
+  tire:
+    radius: 0.26
+    rolling_resistance: 0.02
+    pneumatic_trail: 0.02
+    lateral: {c: 1.35, d: 1.6, e: -1.0, relaxation_length: 0.3}
+    longitudinal: {b: 14, c: 1.5, d: 1.55, e: 0.0}

@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
 
 class Section(BaseModel):
     """A mapping in a user's file."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_case(cls, data: Any) -> Any:
+        """A choice among words takes RWD for rwd. Other text, such as a path, keeps its case."""
+        if not isinstance(data, dict):
+            return data
+        return data | {
+            name: data[name].lower()
+            for name, field in cls.model_fields.items()
+            if isinstance(data.get(name), str)
+            and any(get_origin(part) is Literal for part in _parts(field.annotation))
+        }
 
 
 def number(unit: str, description: str, low: float, high: float, default: Any = None) -> Any:
@@ -38,13 +52,37 @@ def keys(section: Section, path: tuple[str, ...] = ()) -> Iterator[Key]:
         value = getattr(section, name)
         if isinstance(value, Section):
             yield from keys(value, (*path, name))
-            continue
-        extra = field.json_schema_extra
-        yield Key(
-            path=(*path, name),
-            value=value,
-            unit=str(extra["unit"]) if isinstance(extra, dict) else "",
-            description=field.description or "",
-            low=next((limit.ge for limit in field.metadata if hasattr(limit, "ge")), None),
-            high=next((limit.le for limit in field.metadata if hasattr(limit, "le")), None),
-        )
+        else:
+            yield describe(field, (*path, name), value)
+
+
+def declared(schema: type[Section], path: tuple[str, ...] = ()) -> Iterator[Key]:
+    """Every key and section that a schema allows, also within optional sections and lists."""
+    for name, field in schema.model_fields.items():
+        yield describe(field, (*path, name), None)
+        for section in sections_in(field.annotation):
+            yield from declared(section, (*path, name))
+
+
+def describe(field: FieldInfo, path: tuple[str, ...], value: Any) -> Key:
+    """One field of a schema as a key."""
+    extra = field.json_schema_extra
+    return Key(
+        path=path,
+        value=value,
+        unit=str(extra["unit"]) if isinstance(extra, dict) else "",
+        description=field.description or "",
+        low=next((limit.ge for limit in field.metadata if hasattr(limit, "ge")), None),
+        high=next((limit.le for limit in field.metadata if hasattr(limit, "le")), None),
+    )
+
+
+def sections_in(annotation: Any) -> list[type[Section]]:
+    """The sections that a type mentions: A in `A | None` and in `list[A]`."""
+    return [part for part in _parts(annotation) if Section in getattr(part, "__mro__", ())]
+
+
+def _parts(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    for argument in get_args(annotation):
+        yield from _parts(argument)

@@ -1,0 +1,100 @@
+"""Load a vehicle from a preset or a file, with all that it extends."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from vdmodels.errors import InputError
+from vdmodels.validation import validate
+from vdmodels.vehicle.schema import Vehicle
+from vdmodels.yamlfile import Entry, read
+
+MAX_FILES = 10  # in one chain of extends
+
+_PRESETS = Path(__file__).parents[2] / "vehicles"
+
+# Two ways to say one thing: a file that gives the first key drops the second from its base.
+_ALTERNATIVES = [
+    ("drive.layout", "drive.front_share"),
+    ("front.cornering_stiffness", "front.tire.lateral.b"),
+    ("front.tire.lateral.b", "front.cornering_stiffness"),
+    ("rear.cornering_stiffness", "rear.tire.lateral.b"),
+    ("rear.tire.lateral.b", "rear.cornering_stiffness"),
+]
+
+
+def presets() -> list[str]:
+    """The names of the vehicles that come with the package."""
+    return sorted(file.stem for file in _PRESETS.glob("*.yaml"))
+
+
+def load(source: str | Path | Vehicle) -> Vehicle:
+    """The vehicle that a preset's name or a path describes. Keys left out stay None."""
+    if isinstance(source, Vehicle):
+        return source
+    file = _locate(str(source), Path(source))
+    if file is None:
+        raise InputError(f"{source}: {_not_found(str(source))}")
+
+    root = _read_extended(file)
+    vehicle = validate(Vehicle, root, other_keys=["extends"])
+    share, layout = root.find("drive", "front_share"), vehicle.drive.layout
+    if share and layout in ("fwd", "rwd"):
+        raise share.error(f"splits the torque, but the layout is {layout}; use layout: awd")
+    vehicle._name, vehicle._source = file.stem, str(source)
+    return vehicle
+
+
+def _locate(name: str, path: Path) -> Path | None:
+    """A bare preset name always means the preset, so a user's sedan.yaml can extend sedan."""
+    if name.lower() in presets():
+        return _PRESETS / f"{name.lower()}.yaml"
+    try:
+        path.stat()
+    except (OSError, ValueError):
+        return None
+    return path if name else None
+
+
+def _not_found(name: str) -> str:
+    if near := get_close_matches(Path(name).stem.lower(), presets(), n=1):
+        return f"no such file or preset; did you mean the preset {near[0]}?"
+    return f"no such file or preset; the presets are {', '.join(presets())}"
+
+
+def _read_extended(file: Path, heirs: tuple[Path, ...] = ()) -> Entry:
+    """A file's tree laid over its base's. `heirs` are the files that led here."""
+    root = read(file)
+    extends = root.value.pop("extends", None)
+    if extends is None:
+        return root
+
+    chain = (*heirs, file)
+    base = _read_extended(_locate_base(extends, chain), chain)
+    for given, dropped in _ALTERNATIVES:
+        *section, name = dropped.split(".")
+        if root.find(*given.split(".")) and (parent := base.find(*section)) and parent.find(name):
+            del parent.value[name]
+    return _merge(base, root)
+
+
+def _locate_base(extends: Entry, chain: tuple[Path, ...]) -> Path:
+    if not isinstance(extends.value, str):
+        raise extends.error("must be one preset or one path")
+    base = _locate(extends.value, extends.as_path())
+    if base is None:
+        raise extends.error(f"names {extends.as_path()}: {_not_found(extends.value)}")
+    if any(base.samefile(file) for file in chain):
+        cycle = " -> ".join(file.name for file in (*chain, base))
+        raise extends.error(f"makes a cycle ({cycle}); extend a preset or another file")
+    if len(chain) == MAX_FILES:
+        raise extends.error(f"makes a chain of more than {MAX_FILES} files; merge some of them")
+    return base
+
+
+def _merge(base: Entry | None, own: Entry) -> Entry:
+    """Mappings merge key by key. Anything else replaces what the base has."""
+    if not (base and isinstance(base.value, dict) and isinstance(own.value, dict)):
+        return own
+    merged = {key: _merge(base.find(key), entry) for key, entry in own.value.items()}
+    return replace(own, value=base.value | merged)

@@ -100,7 +100,7 @@ def _syntax_error(file: Path, error: yaml.MarkedYAMLError) -> InputError:
     problem = ", ".join(filter(None, (error.context, error.problem)))
     return InputError(
         f"{file}, line {lines}: is not valid YAML ({problem}); write 'key: value' with a space"
-        " after the colon, indent with spaces, not tabs, and close every bracket and quote"
+        " after the colon, use plain spaces, not tabs or no-break spaces, and close every bracket"
     )
 
 

@@ -23,9 +23,11 @@ class Aero(Section):
 
 class Drive(Section):
     layout: Literal["fwd", "rwd", "awd"] | None = Field(
-        None, description="Driven axles: fwd, rwd or awd"
+        default=None, description="Driven axles: fwd, rwd or awd"
     )
-    front_share: Number = number("1", "Share of the drive torque on the front axle", 0, 1)
+    front_share: Number = number(
+        "1", "Front share of the drive torque; in a file, for awd only", 0, 1
+    )
     max_torque: Number = number("N.m", "Motor torque at full throttle", 0, 1e6)
     max_power: Number = number("W", "Motor power at full throttle", 1, 1e7)
     final_drive: Number = number("1", "Motor speed over wheel speed", 0.1, 200)
@@ -34,7 +36,7 @@ class Drive(Section):
 class Brakes(Section):
     max_torque: Number = number("N.m", "Brake torque at full pedal, all wheels together", 0, 1e7)
     front_share: Number = number("1", "Share of the brake torque on the front axle", 0, 1)
-    ebd: bool = Field(False, description="Share the brake torque by axle load instead")
+    ebd: bool = Field(default=False, description="Share the brake torque by axle load instead")
 
 
 class Steering(Section):
@@ -56,9 +58,13 @@ class PedalActuator(Actuator):
 
 
 class Actuators(Section):
-    steer: SteerActuator | None = Field(None, description="Lag and rate limit of the steering")
-    throttle: PedalActuator | None = Field(None, description="Lag and rate limit of the throttle")
-    brake: PedalActuator | None = Field(None, description="Lag and rate limit of the brake")
+    steer: SteerActuator | None = Field(
+        default=None, description="Lag and rate limit of the steering"
+    )
+    throttle: PedalActuator | None = Field(
+        default=None, description="Lag and rate limit of the throttle"
+    )
+    brake: PedalActuator | None = Field(default=None, description="Lag and rate limit of the brake")
 
 
 class Curve(Section):
@@ -69,6 +75,7 @@ class Curve(Section):
 
 
 class LateralCurve(Curve):
+    b: Number = number("1", "Stiffness factor; a cornering_stiffness in the file sets it", 0.1, 200)
     relaxation_length: float = number("m", "Distance rolled to build force", 0.01, 5, 0.6)
 
 
@@ -87,9 +94,11 @@ class Tire(Section):
     stiffness_sensitivity: float = number(
         "1", "0 if slip stiffness is proportional to load, near 1 if constant", 0, 0.99, 0.3
     )
-    lateral: LateralCurve = Field(LateralCurve(), description="Side force against slip angle")
+    lateral: LateralCurve = Field(
+        default=LateralCurve(), description="Side force against slip angle"
+    )
     longitudinal: LongitudinalCurve = Field(
-        LongitudinalCurve(), description="Drive and brake force against slip ratio"
+        default=LongitudinalCurve(), description="Drive and brake force against slip ratio"
     )
 
 
@@ -99,7 +108,7 @@ class Axle(Section):
     cornering_stiffness: Number = number(
         "N/rad", "Cornering stiffness of the axle at static load", 1, 1e8
     )
-    tire: Tire = Field(Tire(), description="Each of the axle's two tires")
+    tire: Tire = Field(default=Tire(), description="Each of the axle's two tires")
 
 
 class Vehicle(Section):
@@ -108,13 +117,15 @@ class Vehicle(Section):
     cg_to_rear: Number = number("m", "Center of gravity to the rear axle", 0.01, 15)
     cg_height: Number = number("m", "Center of gravity above the road", 0, 8)
     yaw_inertia: Number = number("kg.m2", "Yaw inertia of the whole vehicle", 1e-4, 1e8)
-    aero: Aero = Field(Aero(), description="Drag and downforce")
-    drive: Drive = Field(Drive(), description="One motor and one gear")
-    brakes: Brakes = Field(Brakes(), description="Friction brakes")
-    steering: Steering = Field(Steering(), description="Front-wheel steering")
-    actuators: Actuators = Field(Actuators(), description="Without one, a control acts at once")
-    front: Axle = Field(Axle(), description="Front axle")
-    rear: Axle = Field(Axle(), description="Rear axle")
+    aero: Aero = Field(default=Aero(), description="Drag and downforce")
+    drive: Drive = Field(default=Drive(), description="One motor and one gear")
+    brakes: Brakes = Field(default=Brakes(), description="Friction brakes")
+    steering: Steering = Field(default=Steering(), description="Front-wheel steering")
+    actuators: Actuators = Field(
+        default=Actuators(), description="Without one, a control acts at once"
+    )
+    front: Axle = Field(default=Axle(), description="Front axle")
+    rear: Axle = Field(default=Axle(), description="Rear axle")
 
     _name: str = PrivateAttr("vehicle")
     _source: str = PrivateAttr("vehicle")

@@ -1,0 +1,34 @@
+"""The driver's inputs, saturated and passed through their actuators."""
+
+import casadi as ca
+
+from vdmodels.equations import Equations
+from vdmodels.symbolic import Expr, clamp, saturate
+
+
+class Controls:
+    def __init__(self, eq: Equations) -> None:
+        steer = saturate(eq.input("steer"), eq.car.steering.max_angle)
+        self.steer = _actuated(eq, "steer", "steer_angle", steer)
+        self.throttle = _actuated(eq, "throttle", "throttle_applied", _pedal(eq, "throttle"))
+        self.brake = _actuated(eq, "brake", "brake_applied", _pedal(eq, "brake"))
+        self.direction = ca.if_else(eq.input("reverse"), -1, 1)
+        eq.output(steer_angle=self.steer)
+
+
+def _pedal(eq: Equations, name: str) -> Expr:
+    return clamp(eq.input(name), 0, 1)
+
+
+def _actuated(eq: Equations, control: str, state: str, demand: Expr) -> Expr:
+    """A first-order lag with a rate limit, which starts at the first demand."""
+    if not eq.car.actuators.has(control):
+        return demand
+    actuator = getattr(eq.car.actuators, control)
+    position = eq.state(state, start=demand)
+    speed = (demand - position) / actuator.time_constant
+    if actuator.has("rate_limit"):
+        speed = saturate(speed, actuator.rate_limit)
+    eq.rate(position, speed)
+    eq.fast_mode(1 / actuator.time_constant, f"actuators_{control}_time_constant is too small")
+    return position

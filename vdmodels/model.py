@@ -1,0 +1,52 @@
+"""A rung's result: named variables and a pure ODE over them."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from vdmodels.signals import Signal
+from vdmodels.symbolic import Expr
+
+Role = Literal["input", "output", "parameter", "calculated", "state", "derivative"]
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    role: Role  # a state that is also an output has the role "output"
+    signal: Signal
+    symbol: Expr
+    value: Expr = None  # of an output, a calculated parameter or a derivative
+
+
+class State(NamedTuple):
+    variable: Variable
+    derivative: Variable
+    start: Expr  # of parameters and inputs
+
+
+class Requirement(NamedTuple):
+    holds: Expr
+    message: str
+
+
+class FastMode(NamedTuple):
+    """An upper bound on an eigenvalue's size, which the internal step must respect."""
+
+    rate: Expr  # 1/s
+    cause: str  # names the parameters that make it fast
+
+
+@dataclass(frozen=True)
+class Model:
+    rung: str
+    description: str
+    variables: tuple[Variable, ...]  # in the order of their value references
+    states: tuple[State, ...]
+    requirements: tuple[Requirement, ...]
+    fast_modes: tuple[FastMode, ...]
+
+    def having(self, *roles: Role) -> list[Variable]:
+        return [variable for variable in self.variables if variable.role in roles]
+
+    def __getitem__(self, name: str) -> Variable:
+        return {variable.name: variable for variable in self.variables}[name]

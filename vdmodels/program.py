@@ -1,0 +1,57 @@
+"""Straight-line programs over one array of numbers, the form that printers take.
+
+A block assigns expressions to cells, all at once: every expression reads the cells as they were
+before the block. A procedure is a list of blocks.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import casadi as ca
+
+from vdmodels.symbolic import Expr
+
+
+class Block(NamedTuple):
+    name: str
+    cells: list[Expr]  # the symbols of the cells written
+    values: list[Expr]
+
+
+def block(name: str, assignments: Iterable[tuple[Expr, Expr]]) -> Block:
+    pairs = list(assignments)
+    values = ca.cse([ca.densify(ca.SX(value)) for _, value in pairs])
+    return Block(name, [cell for cell, _ in pairs], values)
+
+
+class Memory:
+    """The array. Each cell is known by its symbol."""
+
+    def __init__(self, symbols: Iterable[Expr]) -> None:
+        self.symbols: list[Expr] = []
+        self._indices: dict[int, int] = {}
+        for symbol in symbols:
+            self.adopt(symbol)
+
+    def adopt(self, symbol: Expr) -> Expr:
+        self._indices[symbol.element_hash()] = len(self.symbols)
+        self.symbols.append(symbol)
+        return symbol
+
+    def new(self, name: str) -> Expr:
+        return self.adopt(ca.SX.sym(name))
+
+    def index(self, symbol: Expr) -> int:
+        return self._indices[symbol.element_hash()]
+
+    def hoist(
+        self, name: str, blocks: Sequence[Block], slow: Sequence[Expr]
+    ) -> tuple[Block, list[Block]]:
+        """Moves every term that depends on `slow` cells alone into a block of its own."""
+        joined = ca.cse(ca.vertcat(*(value for each in blocks for value in each.values)))
+        rest, cells, terms = ca.extract_parametric(joined, ca.vertcat(*slow))
+        values = iter(ca.vertsplit(rest))
+        return (
+            Block(name, [self.adopt(cell) for cell in cells], terms),
+            [each._replace(values=[next(values) for _ in each.cells]) for each in blocks],
+        )

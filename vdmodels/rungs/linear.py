@@ -1,0 +1,48 @@
+"""The linear bicycle. Above 5 m/s it is exactly the textbook system."""
+
+import casadi as ca
+
+from vdmodels.body import PlanarBody
+from vdmodels.controls import Controls
+from vdmodels.equations import Equations
+from vdmodels.rolling import speed_rate
+from vdmodels.symbolic import smoothstep
+
+TEXTBOOK_SPEED = 5.0  # m/s
+SLOWEST_DIVISOR = 1.0  # m/s; below it the tires are plain dampers
+
+
+def linear(eq: Equations) -> None:
+    """Linear bicycle: sideslip and yaw dynamics with linear tires"""
+    car = eq.car
+    a, b = car.cg_to_front, car.cg_to_rear
+    c_front, c_rear = car.front.cornering_stiffness, car.rear.cornering_stiffness
+    controls, body = Controls(eq), PlanarBody(eq)
+    vx, vy, r, gravity = body.vx, body.vy, body.yaw_rate, body.pose.gravity
+
+    # Toward standstill, δ becomes tan δ, so that this rung meets the kinematic one.
+    slow = 1 - smoothstep(2 * ca.fabs(vx) / TEXTBOOK_SPEED - 1)
+    delta = controls.steer + slow * (ca.tan(controls.steer) - controls.steer)
+    speed = ca.fmax(ca.fabs(vx), SLOWEST_DIVISOR)
+
+    alpha_front = (vy + a * r - vx * delta) / speed
+    alpha_rear = (vy - b * r) / speed
+    fy_front, fy_rear = -c_front * alpha_front, -c_rear * alpha_rear
+
+    # A damper cannot hold a parked car on a side slope, so that pull fades with the speed.
+    side_pull = gravity.y * ca.fabs(vx) / speed
+    body.accelerate(
+        ax=speed_rate(eq, controls, vx, gravity) - vy * r,
+        ay=(fy_front + fy_rear) / car.mass + side_pull,
+        yaw_moment=a * fy_front - b * fy_rear,
+    )
+    eq.output_at(("fl", "fr"), fy=fy_front / 2, slip_angle=alpha_front)
+    eq.output_at(("rl", "rr"), fy=fy_rear / 2, slip_angle=alpha_rear)
+
+    sway = (c_front + c_rear) / car.mass
+    yaw = (a**2 * c_front + b**2 * c_rear) / car.yaw_inertia
+    weathervane = ca.sqrt(ca.fabs(a * c_front - b * c_rear) / car.yaw_inertia)
+    eq.fast_mode(
+        (sway + yaw) / speed + weathervane,
+        "mass or yaw_inertia is too small for the cornering stiffnesses",
+    )

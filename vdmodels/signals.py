@@ -1,0 +1,94 @@
+"""Every variable that is not a key of the vehicle file: its name, unit and meaning.
+
+Axes follow ISO 8855: x forward, y left, z up. Body axes move with the car, wheel axes steer
+with the wheel, and world axes lie in the road's plane. The reference point is the center of
+gravity (CG).
+"""
+
+import sys
+from dataclasses import dataclass, replace
+
+UNLIMITED = sys.float_info.max  # as a limit, it admits every finite number
+WHEELS = ("fl", "fr", "rl", "rr")
+PLACES = {
+    "fl": "front left",
+    "fr": "front right",
+    "rl": "rear left",
+    "rr": "rear right",
+    "front": "front",
+    "rear": "rear",
+}
+
+
+@dataclass(frozen=True)
+class Signal:
+    unit: str
+    description: str
+    start: float = 0.0  # of an input or a parameter
+    low: float = -UNLIMITED
+    high: float = UNLIMITED
+    boolean: bool = False
+    tunable: bool = False  # a parameter that may change during a run
+
+
+def at_each_place(**signals: Signal) -> dict[str, Signal]:
+    """`name_fl`, `name_front` and so on, with the place filled into each description."""
+    return {
+        f"{name}_{place}": replace(signal, description=signal.description.format(words))
+        for name, signal in signals.items()
+        for place, words in PLACES.items()
+    }
+
+
+# Every rung starts with these two groups, in this order.
+INPUTS = {
+    "steer": Signal("rad", "Mean road-wheel angle, left positive; saturates at full lock"),
+    "throttle": Signal("1", "Throttle pedal; saturates at 0 and 1"),
+    "brake": Signal("1", "Brake pedal; saturates at 0 and 1"),
+    "reverse": Signal("1", "Reverse gear: the throttle drives backward", boolean=True),
+}
+OUTPUTS = {
+    "x": Signal("m", "Position of the CG along the world's x axis"),
+    "y": Signal("m", "Position of the CG along the world's y axis"),
+    "yaw": Signal("rad", "Heading, counterclockwise from the world's x axis; does not wrap"),
+    "vx": Signal("m/s", "Forward velocity of the CG in body axes"),
+    "vy": Signal("m/s", "Leftward velocity of the CG in body axes"),
+    "yaw_rate": Signal("rad/s", "Angular velocity about the body's z axis"),
+    "ax": Signal("m/s2", "Forward acceleration of the CG in body axes, without gravity"),
+    "ay": Signal("m/s2", "Leftward acceleration of the CG in body axes, without gravity"),
+    "sideslip": Signal("rad", "Sideslip angle at the CG, atan(vy / vx)"),
+    "steer_angle": Signal("rad", "Mean road-wheel angle reached"),
+    **{f"fz_{w}": Signal("N", f"Load on the {PLACES[w]} tire") for w in WHEELS},
+}
+
+SIGNALS = {
+    **INPUTS,
+    **OUTPUTS,
+    # Outputs of the rungs that model them
+    "x_rear": Signal("m", "Position of the rear axle's center along the world's x axis"),
+    "y_rear": Signal("m", "Position of the rear axle's center along the world's y axis"),
+    "curvature": Signal("1/m", "Curvature of the rear axle's path, left positive"),
+    **at_each_place(
+        fx=Signal("N", "Forward force of the {} tire in wheel axes"),
+        fy=Signal("N", "Leftward force of the {} tire in wheel axes"),
+        slip_angle=Signal("rad", "Slip angle of the {} tire; positive gives a force to the right"),
+        slip_ratio=Signal("1", "Slip ratio of the {} tire; -1 when locked"),
+        omega=Signal("rad/s", "Spin of the {} wheel, positive rolling forward"),
+    ),
+    # States that are not outputs
+    "throttle_applied": Signal("1", "Throttle after its actuator"),
+    "brake_applied": Signal("1", "Brake after its actuator"),
+    **at_each_place(
+        twist_x=Signal("1", "Forward deflection of the {} tire over its relaxation length"),
+        twist_y=Signal("1", "Leftward deflection of the {} tire over its relaxation length"),
+    ),
+    # Parameters
+    "x0": Signal("m", "Initial x"),
+    "y0": Signal("m", "Initial y"),
+    "yaw0": Signal("rad", "Initial heading"),
+    "vx0": Signal("m/s", "Initial forward velocity, wheels rolling", low=-400, high=400),
+    "road_friction": Signal("1", "Factor on the tires' friction", 1, 0, 5, tunable=True),
+    "road_slope_x": Signal("1", "Rise of the road along the world's x", 0, -2, 2, tunable=True),
+    "road_slope_y": Signal("1", "Rise of the road along the world's y", 0, -2, 2, tunable=True),
+    "max_step": Signal("s", "Longest internal step in co-simulation", 1e-3, 1e-6, 1e-2),
+}

@@ -1,0 +1,33 @@
+"""The small vocabulary that the equations share. Each function takes symbols or numbers."""
+
+from typing import Any, TypeAlias
+
+import casadi as ca
+
+Expr: TypeAlias = Any  # a CasADi SX expression, or a plain number
+
+
+def clamp(value: Expr, low: Expr, high: Expr) -> Expr:
+    return ca.fmin(ca.fmax(value, low), high)
+
+
+def saturate(value: Expr, limit: Expr) -> Expr:
+    return clamp(value, -limit, limit)
+
+
+def smoothstep(value: Expr) -> Expr:
+    """0 below 0 and 1 above 1, with no kink between."""
+    t = clamp(value, 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def rotate(x: Expr, y: Expr, angle: Expr) -> tuple[Expr, Expr]:
+    """A plane vector turned counterclockwise."""
+    cos, sin = ca.cos(angle), ca.sin(angle)
+    return cos * x - sin * y, sin * x + cos * y
+
+
+def unrotate(x: Expr, y: Expr, angle: Expr) -> tuple[Expr, Expr]:
+    """A plane vector as seen from axes that are turned counterclockwise."""
+    cos, sin = ca.cos(angle), ca.sin(angle)
+    return cos * x + sin * y, cos * y - sin * x

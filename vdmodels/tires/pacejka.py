@@ -1,0 +1,88 @@
+"""The simple Magic Formula tire: one curve for each direction, joined by one slip magnitude."""
+
+from typing import Any, NamedTuple
+
+import casadi as ca
+
+from vdmodels.symbolic import Expr, saturate
+
+ZERO_SLIP = 1e-6  # keeps the slip magnitude, and its derivative, defined at zero slip
+SLIDING = 5.0  # slip magnitude around which the force turns onto the slip velocity
+NO_FRICTION = 1e-6  # stands in for a road friction of zero under a division
+
+
+class Pair(NamedTuple):
+    """One value for each direction in wheel axes."""
+
+    x: Expr
+    y: Expr
+
+
+class TireForce(NamedTuple):
+    """In wheel axes, at the contact point."""
+
+    fx: Expr
+    fy: Expr
+    mz: Expr
+
+
+class Pacejka:
+    """`slip` is slip velocity over speed: x is the slip ratio, y is −tan(slip angle)."""
+
+    def __init__(self, tire: Any) -> None:
+        self.tire = tire
+        self.curves = Pair(tire.longitudinal, tire.lateral)
+        self.relaxation_length = Pair(*(curve.relaxation_length for curve in self.curves))
+
+    def stiffness(self, load: Expr) -> Pair:
+        """Force per slip at zero slip. The road's friction does not change it."""
+        effective_load = load / self._stiffness_loss(load)
+        return Pair(*(curve.b * curve.c * curve.d * effective_load for curve in self.curves))
+
+    def peak(self, load: Expr, road_friction: Expr) -> Pair:
+        """The greatest force over the load."""
+        factor = road_friction * self._friction_factor(load)
+        return Pair(*(curve.d * factor for curve in self.curves))
+
+    def normalized(self, slip: Pair, load: Expr, road_friction: Expr) -> Pair:
+        """Slip in units of the slip at which the initial slope would reach the peak."""
+        friction = ca.fmax(road_friction, NO_FRICTION) * self._friction_factor(load)
+        scale = 1 / (friction * self._stiffness_loss(load))
+        return Pair(*(c.b * c.c * scale * s for c, s in zip(self.curves, slip, strict=True)))
+
+    def grip(self, slip: Pair, load: Expr, road_friction: Expr, speed: Expr) -> TireForce:
+        """Force and moment over the load, for a contact point moving forward at `speed`."""
+        long, lat = self.curves
+        nx, ny = self.normalized(slip, load, road_friction)
+        rho_squared = nx**2 + ny**2 + ZERO_SLIP**2
+        rho = ca.sqrt(rho_squared)
+        peak = self.peak(load, road_friction)
+        mu_x, mu_y = peak.x * _magic_formula(long, rho), peak.y * _magic_formula(lat, rho)
+
+        # A sliding tire pushes straight against the slip velocity, so locked wheels cannot steer.
+        sliding = rho_squared**2 / (rho_squared**2 + SLIDING**4)
+        onto_slip_velocity = (long.b * long.c * long.d) / (lat.b * lat.c * lat.d)
+        onto_slip_velocity *= _magic_formula(long, rho) / _magic_formula(lat, rho)
+        ny = ny * (1 + sliding * (onto_slip_velocity - 1))
+        share = 1 / ca.sqrt(nx**2 + ny**2 + ZERO_SLIP**2)
+        fx, fy = mu_x * nx * share, mu_y * ny * share
+
+        # The trail lies behind the direction of travel, and fades as the patch slides.
+        trail = self.tire.pneumatic_trail * saturate(speed, 1.0) / (1 + rho_squared)
+        return TireForce(fx, fy, -trail * fy)
+
+    def _friction_factor(self, load: Expr) -> Expr:
+        """Falls linearly with load, down to where more load would give less force."""
+        sensitivity = self.tire.load_sensitivity
+        linear = 1 + sensitivity - sensitivity / self.tire.nominal_load * load
+        return ca.fmax(linear, (1 + sensitivity) / 2)
+
+    def _stiffness_loss(self, load: Expr) -> Expr:
+        sensitivity = self.tire.stiffness_sensitivity
+        return 1 - sensitivity + sensitivity / self.tire.nominal_load * load
+
+
+def _magic_formula(curve: Any, rho: Expr) -> Expr:
+    """The share of the peak reached at normalized slip `rho`. Its initial slope is 1."""
+    bs = rho / curve.c
+    return ca.sin(curve.c * ca.atan(bs - curve.e * (bs - ca.atan(bs))))

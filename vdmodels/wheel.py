@@ -1,0 +1,100 @@
+"""A spinning wheel and the slip of its tire, valid from standstill through lock and reverse."""
+
+import casadi as ca
+
+from vdmodels.equations import Equations
+from vdmodels.powertrain import STICK_TIME, dry_friction
+from vdmodels.symbolic import Expr, smoothstep
+from vdmodels.tires.pacejka import Pacejka, Pair, TireForce
+
+ROLLING_SPEED = 2.5  # m/s above which the tire has no standstill terms
+STILL_SPEED = 0.05  # m/s below which a tire stops relaxing, so that a parked car cannot creep
+DAMPING_TIME = 0.002  # s; the tread's damping over its stiffness
+STANDSTILL_DAMPING_TIME = Pair(0.015, 0.080)  # s added at rest, where rolling gives no damping
+WIND_UP_LIMIT = 2.5  # normalized slip that the tread of a slow tire can store
+
+
+class Wheel:
+    """One wheel, whose contact point moves at `velocity` in wheel axes.
+
+    The tread is a spring and a damper. Rolling relaxes its deflection, so at speed the slip
+    follows slip velocity over speed, and at rest the tire holds like a spring.
+    """
+
+    def __init__(self, eq: Equations, place: str, velocity: Pair, road_friction: Expr) -> None:
+        self.eq, self.velocity, self.road_friction = eq, velocity, road_friction
+        self.axle_name = "front" if place.startswith("f") else "rear"
+        self.axle = getattr(eq.car, self.axle_name)
+        self.tire = Pacejka(self.axle.tire)
+        self.radius = self.axle.tire.radius
+        self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
+
+        twist = Pair(eq.state(f"twist_x_{place}"), eq.state(f"twist_y_{place}"))
+        slip_velocity = Pair(self.omega * self.radius - velocity.x, -velocity.y)
+        speed = velocity.x**2 / ca.sqrt(velocity.x**2 + STILL_SPEED**2)
+        standing = 1 - smoothstep(speed / ROLLING_SPEED)
+        stored = ca.sqrt(sum(n**2 for n in self._normalized(twist)) + 1e-12)
+        unwinding = standing * (1 - WIND_UP_LIMIT / ca.fmax(stored, WIND_UP_LIMIT)) / STICK_TIME
+
+        slips, feedthroughs = [], []
+        for z, vs, sigma, standstill_damping in zip(
+            twist, slip_velocity, self.tire.relaxation_length, STANDSTILL_DAMPING_TIME, strict=True
+        ):
+            tau = DAMPING_TIME + standing * standstill_damping
+            per_length = 1 / (sigma + tau * speed)
+            slip = (sigma * z + tau * vs) * per_length
+            eq.rate(z, (vs - speed * slip) / sigma - unwinding * z)
+            slips.append(slip)
+            feedthroughs.append(tau * per_length)
+        self.slip = Pair(*slips)
+        self._slip_per_velocity = Pair(*feedthroughs)
+
+    def grip(self, load: Expr) -> TireForce:
+        """Force and moment over the load."""
+        return self.tire.grip(self.slip, load, self.road_friction, self.velocity.x)
+
+    def rough_grip(self) -> Pair:
+        """A cheap estimate of `grip`, good to a fifth of the peak."""
+        nx, ny = self._normalized(self.slip)
+        peak = self.tire.peak(self.axle.tire.nominal_load, self.road_friction)
+        saturation = 1 / ca.sqrt(1 + nx**2 + ny**2)
+        return Pair(peak.x * nx * saturation, peak.y * ny * saturation)
+
+    def spin(self, drive: Expr, brake_capacity: Expr, fx: Expr, load: Expr) -> Expr:
+        """Turns the wheel, and returns its angular acceleration."""
+        inertia = self.axle.wheel_inertia
+        applied = drive - self.radius * fx
+        capacity = brake_capacity + self.axle.tire.rolling_resistance * self.radius * load
+        acceleration = (applied - dry_friction(applied, inertia * self.omega, capacity)) / inertia
+        self.eq.rate(self.omega, acceleration)
+        self._declare_fast_mode(load)
+        return acceleration
+
+    def report(self, places: str | tuple[str, ...], force: TireForce, load: Expr) -> None:
+        self.eq.output_at(
+            places,
+            fx=force.fx,
+            fy=force.fy,
+            fz=load,
+            slip_angle=-ca.atan(self.slip.y),
+            slip_ratio=self.slip.x,
+            omega=self.omega,
+        )
+
+    def _normalized(self, slip: Pair) -> Pair:
+        return self.tire.normalized(slip, self.axle.tire.nominal_load, self.road_friction)
+
+    def _declare_fast_mode(self, load: Expr) -> None:
+        """The tread's damper against the wheel and the body, plus the relaxation itself."""
+        car = self.eq.car
+        lever = getattr(car, f"cg_to_{self.axle_name}")
+        body = 4 * (1 / car.mass + lever**2 / car.yaw_inertia)  # all four tires push it
+        wheel = self.radius**2 / self.axle.wheel_inertia
+        stiffness, feedthrough = self.tire.stiffness(load), self._slip_per_velocity
+        damping = ca.fmax(
+            (wheel + body) * stiffness.x * feedthrough.x, body * stiffness.y * feedthrough.y
+        )
+        self.eq.fast_mode(
+            damping + 1 / DAMPING_TIME,
+            f"{self.axle_name}_wheel_inertia, mass or yaw_inertia is too small for these tires",
+        )

@@ -1,0 +1,126 @@
+"""Compiles C into shared libraries with zig, and caches the objects by their content."""
+
+import hashlib
+import importlib.util
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from fmus import files
+from fmus.export.platforms import Platform
+
+RUNTIME = Path(__file__).parents[1] / "runtime"
+FLAGS = (
+    *("-std=c99", "-O2", "-g0", "-fPIC", "-fno-stack-protector", "-fno-math-errno"),
+    "-ffp-contract=off",  # fused operations would round differently on each CPU
+    "-fvisibility=hidden",  # or a function of ours could bind to the host's of the same name
+)
+# The system's msvcrt.dll, which has no sincos; not MinGW's own printf or the Universal CRT
+WINDOWS_FLAGS = ("-D__USE_MINGW_ANSI_STDIO=0", "-D__MSVCRT_VERSION__=0x700", "-fno-builtin-sin")
+WINDOWS_ALIASES = {"___chkstk_ms": "__chkstk", "__ms_vsnprintf": "_vsnprintf"}
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+    cached: bool = True  # False for text that changes with every number
+
+
+def runtime_source(name: str) -> Source:
+    return Source(name, (RUNTIME / name).read_text("utf-8"))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("VDFMU_CACHE") or platformdirs.user_cache_dir("vdfmu")).absolute()
+
+
+def fmi_headers() -> Path:
+    """The standard's own headers, as fmpy ships them."""
+    return _package_folder("fmpy") / "c-code"
+
+
+def libraries(
+    name: str, sources: Sequence[Source], platforms: Iterable[Platform]
+) -> dict[Platform, bytes]:
+    """One shared library for each platform, built side by side."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        jobs = {each: pool.submit(_library, name, sources, each) for each in platforms}
+        try:
+            return {each: job.result() for each, job in jobs.items()}
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _library(name: str, sources: Sequence[Source], platform: Platform) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="vdfmu-") as scratch:
+        work, library = Path(scratch), name + platform.suffix
+        objects = [_object(source, platform, work) for source in sources]
+        if platform.system == "windows":
+            _link_for_windows(objects, library, work)
+        else:
+            own_name = [f"-Wl,-install_name,@rpath/{library}"] * (platform.system == "darwin")
+            target = ("-target", platform.zig_target)
+            _zig(work, "cc", *target, "-shared", "-O2", "-s", *own_name, *objects, "-o", library)
+        return (work / library).read_bytes()
+
+
+def _object(source: Source, platform: Platform, work: Path) -> str:
+    """Puts the compiled source into `work`, and returns its name there."""
+    flags = ["-target", platform.zig_target, *FLAGS]
+    flags += WINDOWS_FLAGS if platform.system == "windows" else ()
+    key = hashlib.sha256(repr((_toolchain(), flags, source)).encode()).hexdigest()
+    stored, compiled = cache_folder() / "objects" / key, work / f"{source.name}.o"
+    if stored.exists():
+        compiled.write_bytes(stored.read_bytes())
+    else:
+        (work / source.name).write_text(source.text, "utf-8")
+        include = (f"-I{RUNTIME}", f"-I{fmi_headers()}")
+        _zig(work, "cc", *flags, *include, "-c", source.name, "-o", compiled.name)
+        if source.cached:
+            files.write(stored, compiled.read_bytes())
+    return compiled.name
+
+
+def _link_for_windows(objects: list[str], library: str, work: Path) -> None:
+    imports = []
+    for listing in sorted(RUNTIME.glob("*.def")):
+        imports.append(f"{listing.stem}.lib")
+        _zig(work, "dlltool", "-m", "i386:x86-64", "-d", str(listing), "-l", imports[-1])
+    aliases = [f"/alternatename:{ours}={theirs}" for ours, theirs in WINDOWS_ALIASES.items()]
+    options = ("/dll", "/noentry", "/nodefaultlib", "/brepro", "/noimplib", f"/out:{library}")
+    _zig(work, "lld-link", *options, *aliases, *objects, *imports)
+
+
+def _zig(work: Path, *arguments: str) -> None:
+    caches = {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": "cache"}
+    result = subprocess.run(
+        [_package_folder("ziglang") / "zig", *arguments],
+        cwd=work,
+        env=os.environ | caches,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if result.returncode:
+        raise RuntimeError(f"zig {' '.join(arguments)} failed:\n{result.stderr}")
+
+
+@cache
+def _toolchain() -> list[str]:
+    """What an object depends on besides its own source and flags."""
+    headers = [header.read_text("utf-8") for header in sorted(RUNTIME.glob("*.h"))]
+    return [version("ziglang"), version("fmpy"), *headers]
+
+
+def _package_folder(package: str) -> Path:
+    spec = importlib.util.find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent

@@ -1,0 +1,47 @@
+/* What the generated files give the runtime: a table of variables and the kernel. */
+#ifndef VD_MODEL_H
+#define VD_MODEL_H
+
+#include <stddef.h>
+
+/* A build from one translation unit defines this as `static`, so FMUs can be linked together. */
+#ifndef VD_INTERNAL
+#define VD_INTERNAL
+#endif
+
+typedef enum {
+    VD_INPUT,
+    VD_OUTPUT,
+    VD_PARAMETER,
+    VD_TUNABLE,
+    VD_CALCULATED,
+    VD_STATE,
+    VD_DERIVATIVE
+} VdRole;
+
+typedef struct {
+    const char *name;
+    VdRole role;
+    int is_boolean;
+    double start, low, high;
+} VdVariable;
+
+/* The kernel works on one array of cells. Cell i holds the variable with value reference i. */
+typedef struct {
+    const char *token;
+    const VdVariable *variables; /* the last n_states are the derivatives */
+    const unsigned *states;
+    const char *const *messages; /* by fault number, counted from 1 */
+    size_t n_variables, n_states, n_cells;
+    size_t remaining, fault; /* cells */
+} VdModel;
+
+VD_INTERNAL const VdModel *vd_model(void);
+
+VD_INTERNAL void kernel_configure(double *v); /* after a parameter changed */
+VD_INTERNAL void kernel_start(double *v);     /* puts the states at their initial values */
+VD_INTERNAL void kernel_observe(double *v);   /* updates outputs and derivatives */
+VD_INTERNAL void kernel_prepare(double *v);   /* after an input changed, before a step */
+VD_INTERNAL void kernel_step(double *v);      /* takes one internal step off `remaining` */
+
+#endif

@@ -1,0 +1,46 @@
+"""Fixtures that build each FMU once for the whole run."""
+
+import itertools
+from functools import cache
+
+import pytest
+import yaml
+
+from vdfmu.building import build_archives
+from vdfmu.fmu import Fmu
+from vdmodels.rungs import RUNGS
+
+
+@pytest.fixture(scope="session")
+def vehicle_file(tmp_path_factory):
+    """`vehicle_file(mass=900, front={"track": 1.4})` writes a file that extends the sedan."""
+    folder, numbers = tmp_path_factory.mktemp("vehicles"), itertools.count()
+
+    def write(extends="sedan", **keys):
+        path = folder / f"car{next(numbers)}.yaml"
+        path.write_text(yaml.safe_dump({"extends": extends, **keys}))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def fmu(tmp_path_factory):
+    """`fmu("linear", "sports", "python")` is that archive, built for this machine and opened."""
+    opened = []
+
+    @cache
+    def get(rung, vehicle="sedan", format="fmi2"):
+        folder = tmp_path_factory.mktemp("fmu")
+        (path,) = build_archives(vehicle, [rung], [format], ["host"], folder)
+        opened.append(Fmu(path))
+        return opened[-1]
+
+    yield get
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture(params=list(RUNGS))
+def rung(request):
+    return request.param

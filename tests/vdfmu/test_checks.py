@@ -1,0 +1,322 @@
+"""The closed-form checks pass every sound car, and fail models that are wrong on purpose."""
+
+import math
+import random
+import subprocess
+import sys
+from dataclasses import replace
+
+import casadi as ca
+import pytest
+
+from fmus.export.platforms import host
+from vdfmu.building import build_archives
+from vdfmu.checks import check_fmu, planning, theory
+from vdfmu.checks.theory import Axle, Car
+from vdmodels import body, load_transfer
+from vdmodels.controls import Controls
+from vdmodels.equations import Equations
+from vdmodels.rungs import RUNGS
+from vdmodels.tires.pacejka import Pacejka
+
+PRESETS = ["sedan", "sports", "race", "formula_student", "oversteer"]
+SPEEDS = (10, 20, 30)
+SEDAN = Car(
+    mass=1500,
+    front=Axle(1.2, radius=0.32, wheel_inertia=1.2, cornering_stiffness=100e3),
+    rear=Axle(1.5, radius=0.32, wheel_inertia=1.2, cornering_stiffness=120e3),
+    drag_factor=0.4,
+    cg_height=0.55,
+    yaw_inertia=2500,
+)
+OVERSTEERING = replace(SEDAN, rear=replace(SEDAN.rear, cornering_stiffness=60e3))
+
+
+@pytest.fixture
+def check(tmp_path):
+    def build_and_check(vehicle, rung, platform="host"):
+        (path,) = build_archives(vehicle, [rung], ["fmi2"], [platform], tmp_path)
+        return check_fmu(path)
+
+    return build_and_check
+
+
+def failures(report):
+    assert report.results
+    return [result for result in report.results if not result.passed]
+
+
+# Theory
+
+
+def yaw_rates(car):
+    return [theory.steady_turn(car, speed, 0.01)[0] for speed in SPEEDS]
+
+
+def test_theory_imports_nothing_of_ours():
+    script = "import runpy, sys; runpy.run_path(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, theory.__file__], text=True)
+    assert not {"vdmodels", "fmus", "vdfmu"} & set(modules.split())
+
+
+def test_gradient_without_its_wheelbase_is_14_33_and_45_percent_low():
+    gradient = theory.understeer_gradient(SEDAN)
+    wrong = [v * 0.01 / (2.7 * (1 + gradient * v**2)) for v in SPEEDS]
+    low = [round(100 * (1 - w / r)) for w, r in zip(wrong, yaw_rates(SEDAN), strict=True)]
+    assert low == [14, 33, 45]
+
+
+def test_trail_of_50_mm_lowers_the_yaw_rate_by_2_5_and_8_percent():
+    car = replace(
+        SEDAN, front=replace(SEDAN.front, trail=0.05), rear=replace(SEDAN.rear, trail=0.05)
+    )
+    pairs = zip(yaw_rates(car), yaw_rates(SEDAN), strict=True)
+    assert [round(100 * (1 - trailed / plain)) for trailed, plain in pairs] == [2, 5, 8]
+
+
+@pytest.mark.parametrize("car", [SEDAN, OVERSTEERING])
+def test_steady_turn_balances_forces_and_moments(car):
+    r, vy = theory.steady_turn(car, 20, 0.01)
+    front = car.front.cornering_stiffness * (0.01 - (vy + 1.2 * r) / 20)
+    rear = car.rear.cornering_stiffness * -(vy - 1.5 * r) / 20
+    assert front + rear == pytest.approx(1500 * 20 * r)
+    assert 1.2 * front == pytest.approx(1.5 * rear)
+
+
+def test_stability_ends_at_the_critical_speed():
+    speed = theory.critical_speed(OVERSTEERING)
+    assert speed == pytest.approx(2.7 * math.sqrt(100e3 * 60e3 / (1500 * (120e3 - 90e3))))
+    assert theory.decay_rate(OVERSTEERING, speed) == pytest.approx(0, abs=1e-9)
+    assert theory.decay_rate(OVERSTEERING, planning.turn_speeds(OVERSTEERING)[-1]) > 0
+    assert theory.critical_speed(SEDAN) == math.inf
+
+
+def test_coast_and_loads_by_hand():
+    assert theory.effective_mass(SEDAN) == pytest.approx(1546.875)
+    assert theory.coast_speed(SEDAN, 30, 30) == pytest.approx(24.3363, abs=1e-4)
+    assert theory.axle_loads(SEDAN) == pytest.approx((8172.21, 6537.77), abs=0.01)
+    assert theory.axle_loads(SEDAN, 5.4) == pytest.approx((9822.21, 4887.77), abs=0.01)
+
+
+# Sound cars
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_passes(fmu, rung, preset):
+    report = check_fmu(fmu(rung, preset).path)
+    assert failures(report) == []
+    assert report.passed and report.not_run is None
+
+
+def test_sedan_gets_the_usual_cases_and_tolerances(fmu):
+    results = check_fmu(fmu("single_track").path).results
+    assert [(result.check, result.tolerance) for result in results] == [
+        *[("Steady state", 0.005)] * 6,
+        ("Larger steer", 0.05),
+        ("Steer grid", 0.1),
+        ("Drag coast", 0.002),
+        *[("Static load", 0.0001)] * 2,
+        ("Brake transfer", 0.001),
+    ]
+    for speed, result in zip(SPEEDS, results[0:6:2], strict=True):
+        assert speed * result.measured == pytest.approx(0.5, rel=0.01)
+    assert results[6].case == "yaw_rate at 10 m/s, steer 0.05"
+    assert results[8].case.endswith("from 30 m/s")
+
+
+def random_car(seed):
+    """From a 3 kg model to a 20 t truck, with the awkward corners over-represented."""
+    rng = random.Random(seed)
+    between, either = rng.uniform, lambda *choices: rng.choice(choices)
+    mass = either(3, 20e3, 3 * (20e3 / 3) ** rng.random())
+    length = 0.22 * mass ** (1 / 3) * between(0.8, 1.3)
+    front_weight = between(0.3, 0.7)
+    a, b = length * (1 - front_weight), length * front_weight
+
+    def axle(weight):
+        radius, load, grip = length * between(0.09, 0.16), mass * 9.8 * weight, between(0.3, 1.8)
+
+        def curve(relaxation):
+            shape = {"c": between(1.1, 1.8), "d": grip * between(0.9, 1.1), "e": between(-3, 0.9)}
+            return shape | {"relaxation_length": max(0.01, radius * relaxation * between(0.5, 1.5))}
+
+        return {
+            "wheel_inertia": mass * radius**2 * between(0.003, 0.03),
+            "cornering_stiffness": load * between(4, 30),
+            "tire": {
+                "radius": radius,
+                "rolling_resistance": between(0, 0.1),
+                "pneumatic_trail": either(0, radius * between(0.05, 0.2)),
+                "nominal_load": load / 2 * between(0.6, 1.5),
+                "load_sensitivity": between(0, 0.3),
+                "stiffness_sensitivity": between(0, 0.9),
+                "lateral": curve(1.5),
+                "longitudinal": curve(0.5) | {"b": between(6, 20)},
+            },
+        }
+
+    lag = {"time_constant": between(0.01, 2), "rate_limit": between(0.01, 1)}
+    return {
+        "mass": mass,
+        "cg_to_front": a,
+        "cg_to_rear": b,
+        "cg_height": length * either(0, between(0.1, 0.3), between(0.3, 0.7)),
+        "yaw_inertia": mass * a * b * between(0.6, 1.6),
+        "aero": {
+            "drag_coefficient": either(0, between(0.2, 1), 5),
+            "frontal_area": length**2 * between(0.2, 1),
+            "downforce_front": between(-1, 3),
+            "downforce_rear": between(-1, 3),
+        },
+        "brakes": {
+            "max_torque": mass * length * either(0, 0.05, 20),
+            "front_share": between(0, 1),
+            "ebd": either(False, True),
+        },
+        "steering": {"max_angle": either(0.01, between(0.2, 1.3))},
+        "front": axle(front_weight),
+        "rear": axle(1 - front_weight),
+        **either({}, {"actuators": {"steer": lag, "brake": lag}}),
+    }
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 24))]
+)
+def test_random_sound_cars_pass(check, vehicle_file, rung, seed):
+    assert failures(check(vehicle_file(**random_car(seed)), rung)) == []
+
+
+# Wrong models. Each mistake takes pytest's monkeypatch.
+
+
+def scaled(factor, *names):
+    """The equations use these parameters times a factor, while the FMU reports them as given."""
+
+    def mistake(patch):
+        right = Equations.parameter
+        patch.setattr(
+            Equations,
+            "parameter",
+            lambda eq, name: factor * right(eq, name) if name in names else right(eq, name),
+        )
+
+    return mistake
+
+
+def swapped_axle_distances(patch):
+    right, other = Equations.parameter, {"cg_to_front": "cg_to_rear", "cg_to_rear": "cg_to_front"}
+    patch.setattr(Equations, "parameter", lambda eq, name: right(eq, other.get(name, name)))
+
+
+def centripetal_sign(patch):
+    right = body.PlanarBody.accelerate
+
+    def wrong(self, ax, ay, yaw_moment):
+        right(self, ax, ay + 2 * self.vx * self.yaw_rate, yaw_moment)
+
+    patch.setattr(body.PlanarBody, "accelerate", wrong)
+
+
+def slip_angle_sign(patch):
+    right = body.PlanarBody.accelerate
+
+    def wrong(self, ax, ay, yaw_moment):
+        right(self, ax, -ay, -yaw_moment)
+
+    patch.setattr(body.PlanarBody, "accelerate", wrong)
+
+
+def steer_as(function):
+    def mistake(patch):
+        right = Controls.__init__
+
+        def wrong(self, eq):
+            right(self, eq)
+            self.steer = function(self.steer)
+
+        patch.setattr(Controls, "__init__", wrong)
+
+    return mistake
+
+
+def no_aligning_moment(patch):
+    right = Pacejka.grip
+    patch.setattr(Pacejka, "grip", lambda *arguments: right(*arguments)._replace(mz=0))
+
+
+def transfer_to_the_wrong_axle(patch):
+    def wrong(eq, standing, tire_fx):
+        return load_transfer.axle_loads(eq, standing, -tire_fx)
+
+    patch.setitem(RUNGS["single_track"].__globals__, "axle_loads", wrong)
+
+
+def rounded_gravity(patch):
+    patch.setattr(body, "GRAVITY", 9.81)
+
+
+TURNS = {"Steady state", "Larger steer", "Steer grid"}
+TRAILS = ("front_tire_pneumatic_trail", "rear_tire_pneumatic_trail")
+WHEELS = ("front_wheel_inertia", "rear_wheel_inertia")
+QUICK = {
+    "centripetal sign": ("linear", centripetal_sign, TURNS),
+    "slip angle sign": ("linear", slip_angle_sign, TURNS),
+    "swapped a and b": ("linear", swapped_axle_distances, TURNS | {"Static load"}),
+    "no tangent": ("kinematic", steer_as(ca.atan), {"Steady state"}),
+    "drag 2% high": ("kinematic", scaled(1.02, "aero_drag_coefficient"), {"Drag coast"}),
+    "wheels without inertia": ("kinematic", scaled(1e-9, *WHEELS), {"Drag coast"}),
+    "g of 9.81": ("kinematic", rounded_gravity, {"Static load"}),
+    "height 2% high": ("single_track", scaled(1.02, "cg_height"), {"Brake transfer"}),
+}
+SLOW = {
+    "steer sign": ("kinematic", steer_as(lambda steer: -steer), TURNS),
+    "no right turns": ("linear", steer_as(ca.fabs), {"Steer grid"}),
+    "soft rear": ("linear", scaled(0.98, "rear_cornering_stiffness"), {"Steady state"}),
+    "no trail": ("single_track", scaled(1e-9, *TRAILS), {"Steady state"}),
+    "trail sign": ("single_track", scaled(-1, *TRAILS), {"Steady state"}),
+    "no trail parameter": ("single_track", no_aligning_moment, {"Steady state"}),
+    "drag 20% low": ("single_track", scaled(0.8, "aero_drag_coefficient"), {"Drag coast"}),
+    "transfer sign": ("single_track", transfer_to_the_wrong_axle, {"Brake transfer"}),
+    "dead brakes": ("single_track", scaled(1e-9, "brakes_max_torque"), {"Brake transfer"}),
+}
+
+
+@pytest.mark.parametrize("vehicle", ["sedan", "oversteer"])
+@pytest.mark.parametrize(
+    ("rung", "mistake", "caught_by"),
+    [
+        *(pytest.param(*case, id=name) for name, case in QUICK.items()),
+        *(pytest.param(*case, id=name, marks=pytest.mark.slow) for name, case in SLOW.items()),
+    ],
+)
+def test_wrong_model_fails(check, monkeypatch, vehicle, rung, mistake, caught_by):
+    mistake(monkeypatch)
+    report = check(vehicle, rung)
+    assert {result.check for result in failures(report)} >= caught_by
+    assert not report.passed
+
+
+def test_drag_one_percent_off_fails_only_the_coast_of_a_draggy_car(check, monkeypatch):
+    scaled(1.01, "aero_drag_coefficient")(monkeypatch)
+    assert [result.check for result in failures(check("race", "kinematic"))] == ["Drag coast"]
+
+
+def test_fmu_that_stops_fails_that_check_with_its_message(check, monkeypatch):
+    right = body.Pose.move
+
+    def move(self, *velocities):
+        right(self, *velocities)
+        self.eq.require(self.x < 100, "The road ends here")
+
+    monkeypatch.setattr(body.Pose, "move", move)
+    (failure,) = failures(check("sedan", "kinematic"))
+    assert failure.check == "Drag coast"
+    assert "The road ends here" in failure.case
+
+
+def test_fmu_for_another_platform_is_not_run(check):
+    other = "x86_64-linux" if host().system == "windows" else "x86_64-windows"
+    report = check("sedan", "kinematic", other)
+    assert report.passed and report.results == []
+    assert str(host()) in report.not_run

@@ -1,0 +1,123 @@
+"""The checks. Each drives the FMU and yields measurements beside their closed forms."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from vdfmu.checks import planning, theory
+from vdfmu.checks.results import Comparison
+from vdfmu.checks.rig import Rig
+from vdmodels.errors import SimulationError
+
+GENTLE_TURN = 0.5  # m/s²
+FIRM_STEER = 0.05  # rad
+GRID_TURNS = (-1.45, 2.9)  # m/s²; one to the right and one to the left
+PARKING_SPEED = 2.0  # m/s
+COAST_TIME, COAST_SAMPLES = 30.0, 6  # s
+REST_TIME = 0.2  # s
+BRAKING_SPEED, BRAKING_TIME = 20.0, 1.0  # m/s, s
+
+
+def steady_state(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    for speed in planning.turn_speeds(rig.car):
+        wanted = planning.steer_for(rig.car, speed, GENTLE_TURN)
+        yield from _turn(rig, speed, min(wanted, _most_steer(rig, speed, tolerance)), tolerance)
+    if not rig.car.slips:  # only a large angle tells tan δ from δ
+        yield _turn(rig, PARKING_SPEED, rig.own("steering_max_angle"), tolerance).yaw_rate
+
+
+def larger_steer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    speed = planning.turn_speeds(rig.car)[0]
+    steer = min(FIRM_STEER, _most_steer(rig, speed, tolerance))
+    yield _turn(rig, speed, steer, tolerance).yaw_rate
+
+
+def steer_grid(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    points = []
+    for speed in planning.turn_speeds(rig.car):
+        steers = [planning.steer_for(rig.car, speed, turn) for turn in GRID_TURNS]
+        scale = min(1, _most_steer(rig, speed, tolerance) / max(steers))
+        points += [_turn(rig, speed, scale * steer, tolerance).yaw_rate for steer in steers]
+    yield _worst(points)
+
+
+def drag_coast(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    start, points = planning.coast_start_speed(rig.car), []
+    with rig.start(vx0=start, aero_drag_coefficient=rig.own("aero_drag_coefficient")) as run:
+        for _ in range(COAST_SAMPLES):
+            run.step(COAST_TIME / COAST_SAMPLES)
+            case = f"vx after {run.time:.0f} s from {start:.3g} m/s"
+            expected = theory.coast_speed(rig.car, start, run.time)
+            points.append(Comparison(case, "m/s", expected, run["vx"]))
+    yield _worst(points)
+
+
+def static_load(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    front, rear = theory.axle_loads(rig.car)
+    with rig.start() as run:
+        run.step(REST_TIME)
+        for load, wheels in ((front, ("fz_fl", "fz_fr")), (rear, ("fz_rl", "fz_rr"))):
+            yield _worst(Comparison(f"{fz} at rest", "N", load / 2, run[fz]) for fz in wheels)
+
+
+def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    if not rig.has("cg_height"):
+        return
+    # The car's own brakes might be too weak to move any load, or lock a wheel.
+    wanted = planning.firm_deceleration(rig.car)
+    front, rear = theory.brake_torques(rig.car, wanted)
+    with rig.start(
+        vx0=BRAKING_SPEED,
+        brake=1,
+        brakes_max_torque=front + rear,
+        brakes_front_share=front / (front + rear),
+        brakes_ebd=False,
+    ) as run:
+        run.step(BRAKING_TIME)
+        deceleration, measured = -run["ax"], run["fz_fl"] + run["fz_fr"]
+    # A car that did not brake would balance too, and prove nothing.
+    if abs(deceleration / wanted - 1) > 0.1:
+        raise SimulationError(f"braked at {deceleration:.3g} m/s2 instead of {wanted:.3g}")
+    expected, _ = theory.axle_loads(rig.car, deceleration)
+    yield Comparison(f"front axle load at {deceleration:.2g} m/s2", "N", expected, measured)
+
+
+class Check(NamedTuple):
+    name: str
+    experiment: Callable[[Rig, float], Iterator[Comparison]]
+    tolerance: float
+
+
+CHECKS = (
+    Check("Steady state", steady_state, 0.005),
+    Check("Larger steer", larger_steer, 0.05),
+    Check("Steer grid", steer_grid, 0.10),
+    Check("Drag coast", drag_coast, 0.002),
+    Check("Static load", static_load, 0.0001),
+    Check("Brake transfer", brake_transfer, 0.001),
+)
+
+
+class _Turn(NamedTuple):
+    yaw_rate: Comparison
+    vy: Comparison
+
+
+def _turn(rig: Rig, speed: float, steer: float, tolerance: float) -> _Turn:
+    """Cornering slows a coasting car a little, so theory is taken at the speed it ends with."""
+    with rig.start(vx0=speed, steer=steer) as run:
+        run.step(planning.settling_time(rig.car, speed, tolerance))
+        yaw_rate, vy = theory.steady_turn(rig.car, run["vx"], steer)
+        case = f"at {speed:.3g} m/s, steer {steer:.2g}"
+        rolling_vy = abs(rig.car.rear.distance * yaw_rate)
+        return _Turn(
+            Comparison(f"yaw_rate {case}", "rad/s", yaw_rate, run["yaw_rate"]),
+            Comparison(f"vy {case}", "m/s", vy, run["vy"], least_scale=rolling_vy),
+        )
+
+
+def _most_steer(rig: Rig, speed: float, tolerance: float) -> float:
+    return min(rig.own("steering_max_angle"), planning.linear_range(rig.car, speed, tolerance))
+
+
+def _worst(points: Iterable[Comparison]) -> Comparison:
+    return max(points, key=lambda point: point.error)

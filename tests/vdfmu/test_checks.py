@@ -124,6 +124,12 @@ def test_sedan_gets_the_usual_cases_and_tolerances(fmu):
     assert results[8].case.endswith("from 30 m/s")
 
 
+def test_car_with_a_critical_speed_of_9_passes_all_twelve_below_it(check, vehicle_file):
+    report = check(vehicle_file(rear={"cornering_stiffness": 15e3}), "single_track")
+    assert failures(report) == []
+    assert len(report.results) == 12
+
+
 def random_car(seed):
     """From a 3 kg model to a 20 t truck, with the awkward corners over-represented."""
     rng = random.Random(seed)

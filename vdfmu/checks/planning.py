@@ -11,7 +11,7 @@ from vdfmu.checks.theory import Car, G
 SPEEDS = (10.0, 20.0, 30.0)  # m/s
 NEAREST_CRITICAL = 0.85  # share of the critical speed; closer to it, a turn hardly settles
 GRIP_USED = 0.4  # share of the peak force that an experiment may ask of a tire
-LONGEST_SETTLING = 60.0  # s
+LONGEST_TIME_CONSTANT = 10.0  # s; ends the run of a car that never settles
 
 
 def turn_speeds(car: Car) -> list[float]:
@@ -35,7 +35,10 @@ def linear_range(car: Car, speed: float, tolerance: float) -> float:
     angles = max(steer, slip_front, slip_rear) ** 2
     # The yaw rate follows a difference of slip angles, which magnifies the error of either.
     yaw_rate = max(soft_front * slip_front, soft_rear * slip_rear) / steer
-    accurate = math.sqrt(tolerance / 2 / (angles + yaw_rate + soft_rear))
+    # Slipping tires slow the car, and the turn lags one time constant behind the speed.
+    sensitivity = abs(2 * car.wheelbase / theory.steer_per_curvature(car, speed) - 1) / speed
+    lag = sensitivity * max(slip_front, slip_rear) * _time_constant(car, speed)
+    accurate = math.sqrt(tolerance / 2 / (angles + yaw_rate + soft_rear + lag))
     gripping = GRIP_USED * G * min(car.front.side_grip, car.rear.side_grip)
     return steer * min(accurate, gripping)
 
@@ -44,8 +47,7 @@ def settling_time(car: Car, speed: float, tolerance: float) -> float:
     """Until the slowest mode has fallen to a fiftieth of the tolerance."""
     if not car.slips:
         return 0.01
-    time_constants = math.log(50 / tolerance)
-    return time_constants / max(theory.decay_rate(car, speed), time_constants / LONGEST_SETTLING)
+    return math.log(50 / tolerance) * _time_constant(car, speed)
 
 
 def coast_start_speed(car: Car) -> float:
@@ -60,3 +62,7 @@ def firm_deceleration(car: Car) -> float:
     """Well short of locking a wheel and of lifting the rear axle."""
     lifting = car.front.distance / car.cg_height if car.cg_height else math.inf
     return GRIP_USED * G * min(1, car.front.brake_grip, car.rear.brake_grip, lifting)
+
+
+def _time_constant(car: Car, speed: float) -> float:
+    return 1 / max(theory.decay_rate(car, speed), 1 / LONGEST_TIME_CONSTANT)

@@ -1,30 +1,108 @@
-"""From a vehicle to its FMU archives."""
+"""`vdfmu build`: from a vehicle to its FMU archives."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from fmus.export.native import build_fmi2
-from fmus.export.platforms import Targets
-from vdmodels.kernel import kernel
+from fmus.export.platforms import ARM_LINUX, Targets
+from fmus.export.python import build_python
+from fmus.slave import Slave
+from vdfmu import checking
+from vdfmu.console import remark, tracked
+from vdmodels.errors import InputError, UnsuitedRung
+from vdmodels.kernel import Kernel, kernel
+from vdmodels.model import Model
 from vdmodels.rungs import RUNGS, model
 from vdmodels.vehicle import Vehicle, load
 
-FORMATS = {"fmi2": ("", build_fmi2)}
+Names = str | Iterable[str]
+Exporter = Callable[[Kernel, Path, Targets], None]
+
+# The end of the file's name, and what writes it
+FORMATS: dict[str, tuple[str, Exporter]] = {
+    "fmi2": ("", build_fmi2),
+    "python": ("_python", build_python),
+}
 
 
-def build_archives(
+def build(
     vehicle: str | Path | Vehicle,
-    rungs: Iterable[str] = (),
-    formats: Iterable[str] = (),
-    platforms: Iterable[str] = (),
+    rung: Names = (),
+    format: Names = "fmi2",
+    platform: Names = (),
     output: str | Path = "out",
+    *,
+    slave: type[Slave] | None = None,
+    check: bool = True,
+    verbose: bool = False,
 ) -> list[Path]:
-    vehicle, targets = load(vehicle), Targets.named(platforms)
-    kernels = [kernel(model(vehicle, rung)) for rung in list(rungs) or RUNGS]
-    paths = []
-    for each in kernels:
-        for format in list(formats) or FORMATS:
-            suffix, export = FORMATS[format]
-            paths.append(Path(output) / f"{vehicle.name}_{each.model.rung}{suffix}.fmu")
-            export(each, paths[-1], targets)
+    """Builds a vehicle's FMUs into the folder `output`, checks them and returns their paths.
+
+    `rung`, `format` and `platform` each take a name or several. The default is every rung that
+    the vehicle has the keys for, on every platform. `slave` is your subclass of one of the classes
+    in `fmus`, and stands for both rung and format.
+    """
+    vehicle, targets = load(vehicle), Targets.named(_listed(platform))
+    if slave:
+        exporters: list[tuple[str, Exporter]] = [("_python", partial(build_python, slave=slave))]
+        models = {_snake_case(slave.__name__): model(vehicle, slave.rung)}
+    else:
+        exporters = [_exporter(name) for name in _listed(format)]
+        models = {each.rung: each for each in _models(vehicle, _listed(rung))}
+
+    kernels = {name: kernel(each) for name, each in models.items()}
+    jobs = [
+        (Path(output) / f"{vehicle.name}_{name}{suffix}.fmu", export, each)
+        for name, each in kernels.items()
+        for suffix, export in exporters
+    ]
+    for path, export, each in tracked(jobs, lambda job: f"building {job[0].name}"):
+        export(each, path, targets)
+        if verbose:
+            remark(f"built {path}")
+    if verbose and targets.linux64 == ARM_LINUX:
+        remark(
+            "note: linux64 holds this machine's ARM binary, so that fmpy runs here. "
+            "For x86-64 Linux, build with --platform x86_64-linux."
+        )
+
+    paths = [path for path, _, _ in jobs]
+    reports = checking.check(*paths) if check else []
+    if not all(report.passed for report in reports):
+        raise checking.CheckFailed(reports)
     return paths
+
+
+def _models(vehicle: Vehicle, rungs: list[str]) -> list[Model]:
+    """The named rungs, or else all that can be built."""
+    models, refusals = [], []
+    for rung in rungs or RUNGS:
+        try:
+            models.append(model(vehicle, rung))
+        except UnsuitedRung as refusal:
+            refusals.append(refusal)
+    if refusals and (rungs or not models):
+        raise refusals[0]
+    for each in refusals:
+        remark(f"skipped: {each}")
+    return models
+
+
+def _exporter(format: str) -> tuple[str, Exporter]:
+    if format not in FORMATS:
+        raise InputError(f"There is no format '{format}'. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[format]
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def build_archives(*arguments):  # type: ignore[no-untyped-def]
+    return build(*arguments, check=False)

@@ -1,0 +1,135 @@
+"""pythonfmu FMUs: the slave and the printed kernel, packed by pythonfmu's builder."""
+
+import hashlib
+import sys
+import tempfile
+import threading
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pythonfmu import FmuBuilder
+
+from fmus import rungs
+from fmus.export import archive
+from fmus.export.bundle import Bundle
+from fmus.export.description import co_simulation, fmi2_description, seal
+from fmus.export.own_variables import check_description, describe_subclass
+from fmus.export.platforms import WINDOWS, X86_LINUX, Targets
+from fmus.export.printer import as_python, render
+from fmus.loader import loaders
+from fmus.slave import Slave
+from vdmodels.errors import InputError
+from vdmodels.kernel import Kernel
+
+MIRRORED = ("__init__", "core", "hosted", "rungs", "slave")
+THEIR_LOADERS = {X86_LINUX: "binaries/linux64/Entry.so", WINDOWS: "binaries/win64/Entry.dll"}
+
+_importing = threading.Lock()
+
+
+def build_python(
+    kernel: Kernel, path: Path, targets: Targets, slave: type[Slave] | None = None
+) -> None:
+    """`slave` is a user's subclass of the kernel's rung."""
+    model, identifier = kernel.model, archive.identifier(path.stem)
+    slave = _rung_class(model.rung) if slave is None else _checked(slave, model.rung)
+    # Python keeps modules by name, so two FMUs may share a name only if they share the code.
+    unnamed = _sources(kernel_source(kernel), slave, "fmus")
+    package = f"vdfmu_{_digest(repr(unnamed))}"
+    packed, car = _pack(_sources(unnamed["fmus/kernels.py"], slave, package), package, slave)
+
+    interface = co_simulation(identifier, canGetAndSetFMUstate=True, canSerializeFMUstate=True)
+    root = fmi2_description(model, path.stem, [interface])
+    describe_subclass(root, car)
+    guid, xml = seal(root, package)
+    if not _is_ours(slave):
+        check_description(xml, slave)
+
+    ours = loaders(identifier, [each for each in targets.platforms if each not in THEIR_LOADERS])
+    binaries = {each: ours.get(each) or packed[THEIR_LOADERS[each]] for each in targets.platforms}
+    resources = {name: data for name, data in packed.items() if name.startswith("resources/")}
+    entries = {"modelDescription.xml": xml, "resources/guid.txt": guid.encode(), **resources}
+    archive.write(path, entries | targets.fmi2_binaries(identifier, binaries))
+
+
+def kernel_source(kernel: Kernel) -> str:
+    """The printed kernel, with all else that it needs to stand in for fmus/kernels.py."""
+    code = as_python(kernel)
+    return render("kernels.py", code=code, token=_digest(code))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def _is_ours(slave: type[Slave]) -> bool:
+    return slave in vars(rungs).values()
+
+
+def _rung_class(rung: str) -> type[Slave]:
+    """The base class serves a rung that has none of its own."""
+    return next((c for c in vars(rungs).values() if getattr(c, "rung", None) == rung), Slave)
+
+
+def _checked(slave: type[Slave], rung: str) -> type[Slave]:
+    if not (isinstance(slave, type) and issubclass(slave, Slave)):
+        raise InputError(f"{slave!r} is no slave class. Give a subclass of a rung in 'fmus'.")
+    if slave.rung != rung:
+        raise InputError(f"{slave.__name__} is a '{slave.rung}' rung. It cannot run '{rung}'.")
+    return slave
+
+
+def _sources(kernel_text: str, slave: type[Slave], package: str) -> dict[str, str]:
+    """The text of every Python file of ours and the user's, by its path in `resources`."""
+    folder = Path(rungs.__file__).parent
+    files = {f"{name}.py": (folder / f"{name}.py").read_text("utf-8") for name in MIRRORED}
+    files["kernels.py"] = kernel_text
+    home = "rungs"
+    if not _is_ours(slave):
+        bundle = Bundle(slave, package, ours=[name.removesuffix(".py") for name in files])
+        files, home = files | bundle.files, bundle.home
+    names = (name.removesuffix(".py").removesuffix("/__init__") for name in sorted(files))
+    modules = [name.replace("/", ".") for name in names if name != "__init__"]
+    entry = render("entry.py", package=package, modules=modules, slave=f"{home}.{slave.__name__}")
+    return {f"{package}_entry.py": entry} | {f"{package}/{n}": text for n, text in files.items()}
+
+
+def _pack(
+    sources: dict[str, str], package: str, slave: type[Slave]
+) -> tuple[dict[str, bytes], Slave]:
+    """What pythonfmu's builder puts into an archive, and an instance of the packed slave."""
+    with tempfile.TemporaryDirectory(prefix="vdfmu-") as scratch:
+        folder, entry = Path(scratch), f"{package}_entry"
+        for name, text in sources.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+        with _imports_undone(folder, package):
+            try:
+                built = FmuBuilder.build_FMU(folder / f"{entry}.py", folder, [folder / package])
+                car = sys.modules[entry].Entry(instance_name="car", resources=scratch).car
+            except Exception as error:
+                if _is_ours(slave):
+                    raise
+                reason = str(error).removeprefix("fmi2Instantiate: ").replace(f"{package}.", "")
+                raise InputError(
+                    f"{slave.__name__} does not start inside an FMU: {reason.rstrip('.')}. Its "
+                    "__init__ must take **kwargs and pass them on, and only .py files are packed."
+                ) from error
+        with zipfile.ZipFile(built) as packed:
+            return {name: packed.read(name) for name in packed.namelist()}, car
+
+
+@contextmanager
+def _imports_undone(folder: Path, package: str) -> Iterator[None]:
+    """The builder imports the slave, and leaves its folder on the path."""
+    with _importing:
+        loaded = set(sys.modules)
+        try:
+            yield
+        finally:
+            sys.path[:] = [entry for entry in sys.path if entry != str(folder)]
+            for name in set(sys.modules) - loaded:
+                if name.startswith(package):
+                    del sys.modules[name]

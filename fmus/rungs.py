@@ -1,0 +1,21 @@
+"""One slave class for each rung."""
+
+from .slave import Slave
+
+
+class Kinematic(Slave):
+    """A bicycle whose wheels go where they point."""
+
+    rung = "kinematic"
+
+
+class Linear(Slave):
+    """A bicycle with sideslip and yaw dynamics on linear tires."""
+
+    rung = "linear"
+
+
+class SingleTrack(Slave):
+    """A bicycle with Pacejka tires, wheel spin and longitudinal load transfer."""
+
+    rung = "single_track"

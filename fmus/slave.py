@@ -1,0 +1,188 @@
+"""What all rungs share as pythonfmu slaves."""
+
+import hashlib
+import json
+from abc import ABCMeta
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, ClassVar
+
+from pythonfmu import Boolean, Fmi2Causality, Fmi2Slave, Fmi2Variability, Real, String
+
+from . import kernels
+from .core import OUTPUTS, Core, Variable
+from .kernels import SimulationError
+
+CAUSALITIES = {"calculated": "calculatedParameter", "state": "local", "derivative": "local"}
+FOREIGN_STATE = "the saved state is damaged, or comes from another FMU."
+
+
+class _Completing(ABCMeta):
+    """Notes when the outermost `__init__` has returned: from then on a new name is suspect."""
+
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        slave = super().__call__(*arguments, **keywords)
+        slave._is_complete = True
+        return slave
+
+
+class Slave(Fmi2Slave, metaclass=_Completing):
+    """A car whose variables are attributes.
+
+        car = SingleTrack("sports")
+        car.vx0, car.steer = 20, 0.02
+        car.do_step(0, 0.01)
+        car.yaw_rate
+
+    `vehicle` is a preset, a path or a Vehicle. `options` go to `vdmodels.rungs.model`.
+    """
+
+    rung: ClassVar[str] = ""
+
+    _references: dict[str, int] = {}  # noqa: RUF012 (stands in until __init__ has run)
+    _is_complete = False
+
+    def __init__(
+        self,
+        vehicle: Any = "sedan",
+        *,
+        instance_name: str = "car",
+        resources: str | None = None,
+        visible: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(instance_name=instance_name, resources=resources, visible=visible)
+        self._core = Core(kernels.load(self.rung, vehicle, **options))
+        for reference, variable in enumerate(self._core.variables):
+            super().register_variable(_scalar(self._core, reference, variable))
+        self._references = {v.name: i for i, v in enumerate(self._core.variables)}
+
+    def exit_initialization_mode(self) -> None:
+        self._core.is_running = True
+        self._core.refresh(OUTPUTS)
+
+    def do_step(self, current_time: float, step_size: float) -> bool:
+        """Holds the inputs for `step_size` seconds. A failure raises SimulationError."""
+        self._core.advance(step_size)
+        return True
+
+    # A subclass's own variables
+
+    def register(
+        self, name: str, causality: str, start: Any = 0.0, unit: str = "1", description: str = ""
+    ) -> None:
+        """Adds an attribute that is also an FMI "input", "output", "parameter" or "local"."""
+        if causality not in Fmi2Causality.__members__:
+            choices = ", ".join(Fmi2Causality.__members__)
+            raise SimulationError(f"{name}: there is no causality '{causality}'. Use {choices}.")
+        kind = Boolean if isinstance(start, bool) else String if isinstance(start, str) else Real
+        variable = kind(name, causality=Fmi2Causality[causality], description=description)
+        variable.unit = unit
+        if hasattr(Slave, name) or name in _BOOKKEEPING or name in self._references:
+            raise _taken(name)
+        object.__setattr__(self, name, float(start) if kind is Real else start)
+        self.register_variable(variable, nested=False)
+
+    def register_variable(self, var: Any, nested: bool = True) -> None:
+        if any(var.name == other.name for other in self.vars.values()):
+            raise _taken(var.name)
+        super().register_variable(var, nested)
+
+    def _own_variables(self) -> list[Any]:
+        return list(self.vars.values())[len(self._references) :]
+
+    # The model's variables as attributes
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._references:
+            raise self._unknown(name)
+        reference = self._references[name]
+        value = self._core.get(reference)
+        return bool(value) if self._core.variables[reference].boolean else value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._references:
+            self._core.set(self._references[name], value)
+        elif self._is_complete and name not in vars(self) and self._is_a_slip(name):
+            raise self._unknown(name)
+        else:
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *filter(str.isidentifier, self._references)]
+
+    def _is_a_slip(self, name: str) -> bool:
+        """Only a subclass has a use for a new attribute, and hardly for one so like a variable."""
+        if name.startswith("_") or hasattr(type(self), name):
+            return False
+        return type(self).__module__ == f"{__package__}.rungs" or bool(self._nearest(name, 0.8))
+
+    def _nearest(self, name: str, cutoff: float) -> list[str]:
+        names = [variable.name for variable in vars(self).get("vars", {}).values()]
+        return get_close_matches(name.lower(), names, n=1, cutoff=cutoff)
+
+    def _unknown(self, name: str) -> AttributeError:
+        hint = "".join(f" Did you mean {near}?" for near in self._nearest(name, 0.6))
+        return AttributeError(f"{type(self).__name__} has no variable '{name}'.{hint}")
+
+    # Saved states
+
+    def _get_fmu_state(self) -> dict[str, Any]:
+        return {
+            "identity": self._identity(),
+            "variables": {v.name: v.getter() for v in self._own_variables() if v.setter},
+            "numbers": {name: v for name, v in vars(self).items() if isinstance(v, int | float)},
+            "core": self._core.save(),
+        }
+
+    def _set_fmu_state(self, state: dict[str, Any]) -> None:
+        self._check_identity(state)
+        for variable in self._own_variables():
+            if variable.setter:
+                with suppress(AttributeError):  # a read-only property follows from the rest
+                    variable.setter(state["variables"][variable.name])
+        self.__dict__.update(state["numbers"])
+        self._core.restore(state["core"])
+
+    @staticmethod
+    def _fmu_state_to_bytes(state: dict[str, Any]) -> bytes:
+        text = json.dumps(state).encode()  # which prints every float exactly
+        return hashlib.sha256(text).digest() + text
+
+    @staticmethod
+    def _fmu_state_from_bytes(state: bytes) -> dict[str, Any]:
+        digest, text = state[:32], state[32:]
+        if hashlib.sha256(text).digest() != digest:
+            raise SimulationError(FOREIGN_STATE)
+        return json.loads(text)
+
+    def _identity(self) -> list[str]:
+        names = (variable.name for variable in self._own_variables())
+        return [self._core.kernel.TOKEN, type(self).__name__, *names]
+
+    def _check_identity(self, state: dict[str, Any]) -> None:
+        if state.get("identity") != self._identity():
+            raise SimulationError(FOREIGN_STATE)
+
+
+_BOOKKEEPING = ("vars", "log_queue")  # attributes that pythonfmu cannot work without
+
+
+def _taken(name: str) -> SimulationError:
+    return SimulationError(f"the name '{name}' is taken. Choose another.")
+
+
+def _scalar(core: Core, reference: int, variable: Variable) -> Any:
+    if variable.role in ("parameter", "calculated"):
+        variability = "tunable" if variable.tunable else "fixed"
+    else:
+        variability = "discrete" if variable.boolean else "continuous"
+    return (Boolean if variable.boolean else Real)(
+        variable.name,
+        causality=Fmi2Causality[CAUSALITIES.get(variable.role, variable.role)],
+        variability=Fmi2Variability[variability],
+        description=variable.description,
+        getter=partial(core.get, reference),
+        setter=partial(core.set, reference),
+    )

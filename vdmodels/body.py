@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import casadi as ca
 
 from vdmodels.equations import Equations
-from vdmodels.symbolic import Expr, rotate, unrotate
+from vdmodels.symbolic import Expr, Pair, rotate, unrotate
 
 GRAVITY = 9.80665  # m/s²
 CREEP_SPEED = 0.01  # m/s; below it a direction of travel means nothing
@@ -94,9 +94,9 @@ class PlanarBody:
         self.vy = eq.state("vy")
         self.yaw_rate = eq.state("yaw_rate")
 
-    def velocity_at(self, x: Expr, y: Expr = 0) -> tuple[Expr, Expr]:
+    def velocity_at(self, x: Expr, y: Expr = 0) -> Pair:
         """Of the point (x, y) from the CG, in body axes."""
-        return self.vx - y * self.yaw_rate, self.vy + x * self.yaw_rate
+        return Pair(self.vx - y * self.yaw_rate, self.vy + x * self.yaw_rate)
 
     def accelerate(self, ax: Expr, ay: Expr, yaw_moment: Expr) -> None:
         eq, vx, vy, yaw_rate = self.eq, self.vx, self.vy, self.yaw_rate

@@ -4,7 +4,7 @@ from typing import Any
 
 import casadi as ca
 
-from vdmodels.errors import InputError
+from vdmodels.errors import UnsuitedRung
 from vdmodels.model import FastMode, Model, Requirement, Role, State, Variable
 from vdmodels.schema import Section, keys
 from vdmodels.signals import INPUTS, OUTPUTS, PLACES, SIGNALS, Signal
@@ -125,7 +125,7 @@ class Equations:
             if key.value is None and "_".join(key.path) in parameters
         ]
         if missing:
-            raise InputError(
+            raise UnsuitedRung(
                 f"{self.vehicle.source}: the {rung} rung needs "
                 f"{', '.join(_as_typed(missing))}. Add what is missing, or take it from a preset "
                 "with 'extends: sedan'."

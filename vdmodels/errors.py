@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class SimulationError(InputError):
     """An FMU refused a value or could not go on. The message is the FMU's own."""
+
+
+class UnsuitedRung(InputError):
+    """This rung cannot be built from what was given, though a simpler or a richer one may."""

@@ -11,7 +11,7 @@ import casadi as ca
 
 from vdmodels.body import Axles, wheelbase
 from vdmodels.equations import Equations
-from vdmodels.symbolic import Expr, clamp, rotate
+from vdmodels.symbolic import Expr, clamp
 from vdmodels.tires.pacejka import TireForce
 from vdmodels.wheel import Wheel
 
@@ -27,12 +27,12 @@ def axle_loads(eq: Equations, standing: Axles, tire_fx: Expr) -> Axles:
 
 
 def balance(
-    wheels: Sequence[Wheel], steer: Sequence[Expr], loads: Loads, newton_steps: int
+    wheels: Sequence[Wheel], loads: Loads, newton_steps: int
 ) -> tuple[list[Expr], list[TireForce]]:
     """Each wheel's load, and its force in wheel axes."""
 
     def resultant(forces: Sequence[Sequence[Expr]]) -> Expr:
-        turned = (rotate(f[0], f[1], angle) for f, angle in zip(forces, steer, strict=True))
+        turned = (wheel.in_body_axes(f) for wheel, f in zip(wheels, forces, strict=True))
         return sum(ca.vertcat(*force) for force in turned)
 
     rough = zip(wheels, loads(0, 0), strict=True)

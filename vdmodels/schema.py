@@ -57,9 +57,9 @@ def keys(section: Section, path: tuple[str, ...] = ()) -> Iterator[Key]:
 
 
 def declared(schema: type[Section], path: tuple[str, ...] = ()) -> Iterator[Key]:
-    """Every key and section that a schema allows, also within optional sections and lists."""
+    """Every key and section with its default, also within optional sections and lists."""
     for name, field in schema.model_fields.items():
-        yield describe(field, (*path, name), None)
+        yield describe(field, (*path, name), field.default)
         for section in sections_in(field.annotation):
             yield from declared(section, (*path, name))
 

@@ -79,8 +79,8 @@ SIGNALS = {
     "throttle_applied": Signal("1", "Throttle after its actuator"),
     "brake_applied": Signal("1", "Brake after its actuator"),
     **at_each_place(
-        twist_x=Signal("1", "Forward deflection of the {} tire over its relaxation length"),
-        twist_y=Signal("1", "Leftward deflection of the {} tire over its relaxation length"),
+        tread_x=Signal("m", "Deflection of the {} tread, forward in body axes"),
+        tread_y=Signal("m", "Deflection of the {} tread, leftward in body axes"),
     ),
     # Parameters
     "x0": Signal("m", "Initial x"),

@@ -1,10 +1,17 @@
 """The small vocabulary that the equations share. Each function takes symbols or numbers."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import casadi as ca
 
 Expr: TypeAlias = Any  # a CasADi SX expression, or a plain number
+
+
+class Pair(NamedTuple):
+    """A plane vector, or one value for each of its directions."""
+
+    x: Expr
+    y: Expr
 
 
 def clamp(value: Expr, low: Expr, high: Expr) -> Expr:
@@ -21,13 +28,13 @@ def smoothstep(value: Expr) -> Expr:
     return t * t * (3 - 2 * t)
 
 
-def rotate(x: Expr, y: Expr, angle: Expr) -> tuple[Expr, Expr]:
+def rotate(x: Expr, y: Expr, angle: Expr) -> Pair:
     """A plane vector turned counterclockwise."""
     cos, sin = ca.cos(angle), ca.sin(angle)
-    return cos * x - sin * y, sin * x + cos * y
+    return Pair(cos * x - sin * y, sin * x + cos * y)
 
 
-def unrotate(x: Expr, y: Expr, angle: Expr) -> tuple[Expr, Expr]:
+def unrotate(x: Expr, y: Expr, angle: Expr) -> Pair:
     """A plane vector as seen from axes that are turned counterclockwise."""
     cos, sin = ca.cos(angle), ca.sin(angle)
-    return cos * x + sin * y, cos * y - sin * x
+    return Pair(cos * x + sin * y, cos * y - sin * x)

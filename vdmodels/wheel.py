@@ -1,53 +1,72 @@
 """A spinning wheel and the slip of its tire, valid from standstill through lock and reverse."""
 
+from collections.abc import Sequence
+
 import casadi as ca
 
 from vdmodels.equations import Equations
 from vdmodels.powertrain import STICK_TIME, dry_friction
-from vdmodels.symbolic import Expr, smoothstep
-from vdmodels.tires.pacejka import Pacejka, Pair, TireForce
+from vdmodels.symbolic import Expr, Pair, clamp, rotate, smoothstep, unrotate
+from vdmodels.tires.pacejka import Pacejka, TireForce
 
 ROLLING_SPEED = 2.5  # m/s above which the tire has no standstill terms
-STILL_SPEED = 0.05  # m/s below which a tire stops relaxing, so that a parked car cannot creep
+STILL_SPEED = 0.025  # m/s below which a tire stops relaxing, so that a parked car cannot creep
 DAMPING_TIME = 0.002  # s; the tread's damping over its stiffness
 STANDSTILL_DAMPING_TIME = Pair(0.015, 0.080)  # s added at rest, where rolling gives no damping
 WIND_UP_LIMIT = 2.5  # normalized slip that the tread of a slow tire can store
+SHORTEST_RELAXATION = 0.1  # of a sliding tire, as a share of the relaxation length
 
 
 class Wheel:
-    """One wheel, whose contact point moves at `velocity` in wheel axes.
+    """One wheel, turned by `steer`, whose contact point moves at `velocity` in body axes.
 
     The tread is a spring and a damper. Rolling relaxes its deflection, so at speed the slip
     follows slip velocity over speed, and at rest the tire holds like a spring.
     """
 
-    def __init__(self, eq: Equations, place: str, velocity: Pair, road_friction: Expr) -> None:
-        self.eq, self.velocity, self.road_friction = eq, velocity, road_friction
+    def __init__(
+        self, eq: Equations, place: str, velocity: Pair, steer: Expr, road_friction: Expr
+    ) -> None:
+        self.eq, self.steer, self.road_friction = eq, steer, road_friction
         self.axle_name = "front" if place.startswith("f") else "rear"
         self.axle = getattr(eq.car, self.axle_name)
         self.tire = Pacejka(self.axle.tire)
         self.radius = self.axle.tire.radius
         self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
+        self.velocity = unrotate(*velocity, steer)
 
-        twist = Pair(eq.state(f"twist_x_{place}"), eq.state(f"twist_y_{place}"))
-        slip_velocity = Pair(self.omega * self.radius - velocity.x, -velocity.y)
-        speed = velocity.x**2 / ca.sqrt(velocity.x**2 + STILL_SPEED**2)
+        # The deflection is kept in body axes, so that steering cannot walk a parked car.
+        tread = Pair(eq.state(f"tread_x_{place}"), eq.state(f"tread_y_{place}"))
+        rates = self._relax(unrotate(*tread, steer))
+        for state, rate in zip(tread, rotate(*rates, steer), strict=True):
+            eq.rate(state, rate)
+
+    def _relax(self, deflection: Pair) -> Pair:
+        """Sets the slip, and returns the deflection's rate. Both are in wheel axes."""
+        forward, leftward = self.velocity
+        slip_velocity = Pair(self.omega * self.radius - forward, -leftward)
+        speed = clamp(2 * (ca.fabs(forward) - STILL_SPEED), 0, ca.fabs(forward))
         standing = 1 - smoothstep(speed / ROLLING_SPEED)
-        stored = ca.sqrt(sum(n**2 for n in self._normalized(twist)) + 1e-12)
-        unwinding = standing * (1 - WIND_UP_LIMIT / ca.fmax(stored, WIND_UP_LIMIT)) / STICK_TIME
 
-        slips, feedthroughs = [], []
-        for z, vs, sigma, standstill_damping in zip(
-            twist, slip_velocity, self.tire.relaxation_length, STANDSTILL_DAMPING_TIME, strict=True
-        ):
-            tau = DAMPING_TIME + standing * standstill_damping
-            per_length = 1 / (sigma + tau * speed)
-            slip = (sigma * z + tau * vs) * per_length
-            eq.rate(z, (vs - speed * slip) / sigma - unwinding * z)
-            slips.append(slip)
-            feedthroughs.append(tau * per_length)
-        self.slip = Pair(*slips)
-        self._slip_per_velocity = Pair(*feedthroughs)
+        sigma = self.tire.relaxation_length
+        stored = self._normalized(Pair(deflection.x / sigma.x, deflection.y / sigma.y))
+        gripping = WIND_UP_LIMIT / ca.sqrt(ca.fmax(stored.x**2 + stored.y**2, WIND_UP_LIMIT**2))
+        unwinding = standing * (1 - gripping) / STICK_TIME
+        # A sliding tread is deflected no further, so it follows a change of direction sooner.
+        shortening = ca.fmax(gripping, ca.fmax(standing, SHORTEST_RELAXATION))
+
+        def direction(i: int) -> tuple[Expr, Expr, Expr]:
+            d, vs = deflection[i], slip_velocity[i]
+            tau = DAMPING_TIME + standing * STANDSTILL_DAMPING_TIME[i]
+            per_length = 1 / (sigma[i] + tau * speed)
+            rate = (sigma[i] * vs - speed * d) / (shortening * sigma[i] + tau * speed)
+            return (d + tau * vs) * per_length, tau * per_length, rate - unwinding * d
+
+        self.slip, self._slip_per_velocity, rates = map(Pair, direction(0), direction(1))
+        return rates
+
+    def in_body_axes(self, force: Sequence[Expr]) -> Pair:
+        return rotate(force[0], force[1], self.steer)
 
     def grip(self, load: Expr) -> TireForce:
         """Force and moment over the load."""

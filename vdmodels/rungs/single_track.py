@@ -5,8 +5,7 @@ from vdmodels.controls import Controls
 from vdmodels.equations import Equations
 from vdmodels.load_transfer import axle_loads, balance
 from vdmodels.powertrain import brake_capacities, drive_torques
-from vdmodels.symbolic import Expr, rotate, unrotate
-from vdmodels.tires.pacejka import Pair
+from vdmodels.symbolic import Expr
 from vdmodels.tires.stiffness import cornering_stiffness
 from vdmodels.wheel import Wheel
 
@@ -16,10 +15,10 @@ def single_track(eq: Equations) -> None:
     car = eq.car
     a, b = car.cg_to_front, car.cg_to_rear
     controls, body = Controls(eq), PlanarBody(eq)
-    delta, friction = controls.steer, eq.parameter("road_friction")
+    friction = eq.parameter("road_friction")
 
-    front = Wheel(eq, "front", Pair(*unrotate(*body.velocity_at(a), delta)), friction)
-    rear = Wheel(eq, "rear", Pair(*body.velocity_at(-b)), friction)
+    front = Wheel(eq, "front", body.velocity_at(a), controls.steer, friction)
+    rear = Wheel(eq, "rear", body.velocity_at(-b), 0, friction)
 
     # Loads and forces, for one wheel of each axle.
     weight, air = static_loads(car, body.pose.gravity.normal), downforce(car, body.vx)
@@ -28,16 +27,14 @@ def single_track(eq: Equations) -> None:
     def wheel_loads(half_fx: Expr, half_fy: Expr) -> list[Expr]:
         return [load / 2 for load in axle_loads(eq, standing, 2 * half_fx)]
 
-    (fz_front, fz_rear), (f_front, f_rear) = balance(
-        [front, rear], [delta, 0], wheel_loads, newton_steps=2
-    )
+    (fz_front, fz_rear), (f_front, f_rear) = balance([front, rear], wheel_loads, newton_steps=2)
 
     drive = drive_torques(car, controls, Axles(front.omega, rear.omega))
     brake = brake_capacities(car, controls, Axles(fz_front, fz_rear))
     front.spin(drive.front / 2, brake.front / 2, f_front.fx, fz_front)
     rear.spin(drive.rear / 2, brake.rear / 2, f_rear.fx, fz_rear)
 
-    fx_front, fy_front = rotate(f_front.fx, f_front.fy, delta)
+    fx_front, fy_front = front.in_body_axes(f_front)
     body.push(
         fx=2 * (fx_front + f_rear.fx) - drag(car, body.vx),
         fy=2 * (fy_front + f_rear.fy),

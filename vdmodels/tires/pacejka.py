@@ -4,18 +4,11 @@ from typing import Any, NamedTuple
 
 import casadi as ca
 
-from vdmodels.symbolic import Expr, saturate
+from vdmodels.symbolic import Expr, Pair, saturate
 
 ZERO_SLIP = 1e-6  # keeps the slip magnitude, and its derivative, defined at zero slip
 SLIDING = 5.0  # slip magnitude around which the force turns onto the slip velocity
 NO_FRICTION = 1e-6  # stands in for a road friction of zero under a division
-
-
-class Pair(NamedTuple):
-    """One value for each direction in wheel axes."""
-
-    x: Expr
-    y: Expr
 
 
 class TireForce(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vdmodels.errors import InputError
 from vdmodels.validation import validate
+from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry, read
 
@@ -41,6 +42,7 @@ def load(source: str | Path | Vehicle) -> Vehicle:
     share, layout = root.find("drive", "front_share"), vehicle.drive.layout
     if share and layout in ("fwd", "rwd"):
         raise share.error(f"splits the torque, but the layout is {layout}; use layout: awd")
+    refuse_implausible(vehicle, root)
     vehicle._name, vehicle._source = file.stem, str(source)
     return vehicle
 

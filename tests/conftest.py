@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from vdfmu.building import build_archives
+from vdfmu.cli import main
 from vdfmu.fmu import Fmu
 from vdmodels.rungs import RUNGS
 
@@ -44,3 +45,16 @@ def fmu(tmp_path_factory):
 @pytest.fixture(params=list(RUNGS))
 def rung(request):
     return request.param
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """`cli("build", "sedan")` runs in an empty folder, and gives status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main([str(argument) for argument in arguments])
+        return exit.value.code, *capsys.readouterr()
+
+    return run

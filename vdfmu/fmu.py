@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from fmus.export.description import TOOL
 from fmus.export.platforms import FMI2_FOLDERS, host, runs_here
+from fmus.hosted import LISTENING
 from vdmodels.errors import InputError, SimulationError
 
 # On ARM Linux fmpy announces that it has no logging proxy, which we do not use.
@@ -89,6 +90,7 @@ class Simulation:
             modelIdentifier=fmu.description.coSimulation.modelIdentifier,
             unzipDirectory=str(fmu.folder),
             libraryPath=str(fmu.library),
+            instanceName=LISTENING,
         )
         self.instance.instantiate(callbacks=_callbacks(self._messages), loggingOn=True)
         try:
@@ -147,7 +149,9 @@ class Simulation:
 def _callbacks(messages: list[str]) -> Any:
     def log(_environment: Any, _name: bytes, status: int, _category: bytes, text: bytes) -> None:
         if status >= fmi2.fmi2Error:
-            messages.append(text.decode(errors="replace"))
+            # pythonfmu's loaders put a line of their own first. The text is a printf format.
+            line = text.decode(errors="replace").rpartition("\n")[2]
+            messages.append(line.replace("%%", "%").replace("##", "#"))
 
     callbacks = fmi2.fmi2CallbackFunctions()
     callbacks.logger = fmi2.fmi2CallbackLoggerTYPE(log)

@@ -1,0 +1,83 @@
+"""Rewrites the docs' reference tables from the declarations: python docs/tables.py"""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from vdmodels.model import Role
+from vdmodels.rungs import RUNGS, model
+from vdmodels.schema import Section, declared
+from vdmodels.signals import PLACES, SIGNALS
+from vdmodels.vehicle import Vehicle, load
+
+PLACE = "|".join(PLACES)
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    lines = [list(headings), ["---"] * len(list(headings)), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def keys(schema: type[Section]) -> str:
+    rows = []
+    for key in declared(schema):
+        if key.path[0] == "rear":
+            continue
+        rows.append(
+            [
+                f"`{'.'.join(key.path)}`",
+                key.description + "; `rear` has the same keys" * (key.path == ("front",)),
+                key.unit,
+                "" if key.low is None else f"{key.low:g} to {key.high:g}",
+                str(key.value).lower() if isinstance(key.value, int | float) else "",
+            ]
+        )
+    return table(["Key", "Meaning", "Unit", "Limits", "Default"], rows)
+
+
+def variables(*roles: Role) -> str:
+    """One row for each name, with the four wheels together. File keys have their own table."""
+    found: dict[str, tuple[str, str, dict[str, None]]] = {}
+    for rung in RUNGS:
+        for variable in model(load("sedan"), rung).having(*roles):
+            if variable.name in SIGNALS:
+                name = re.sub(rf"(?<!^[xy])_({PLACE})$", "_*", variable.name)
+                text = variable.signal.description
+                if name.endswith("*"):
+                    text = re.sub(r"(front|rear)( left| right)? ", "", text)
+                found.setdefault(name, (text, variable.signal.unit, {}))[2][rung] = None
+    rows = (
+        [f"`{name}`", text, unit, _span(list(rungs))] for name, (text, unit, rungs) in found.items()
+    )
+    return table(["Name", "Meaning", "Unit", "Rungs"], rows)
+
+
+def _span(rungs: list[str]) -> str:
+    ladder = list(RUNGS)
+    if rungs == ladder:
+        return "all"
+    if len(rungs) > 1 and rungs == ladder[-len(rungs) :]:
+        return f"from `{rungs[0]}`"
+    return ", ".join(f"`{rung}`" for rung in rungs)
+
+
+TABLES = {
+    "keys": lambda: keys(Vehicle),
+    "inputs": lambda: variables("input"),
+    "outputs": lambda: variables("output"),
+    "parameters": lambda: variables("parameter"),
+}
+
+
+def filled(page: str) -> str:
+    return re.sub(
+        r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)",
+        lambda match: match[1] + TABLES[match[2]]() + match[3],
+        page,
+        flags=re.DOTALL,
+    )
+
+
+if __name__ == "__main__":
+    for path in Path(__file__).parent.glob("*.md"):
+        path.write_text(filled(path.read_text("utf-8")), "utf-8")

@@ -1,0 +1,3 @@
+from vdfmu.cli import main
+
+main()

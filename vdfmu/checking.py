@@ -1,0 +1,66 @@
+"""`vdfmu check`: the closed-form checks on archives, and their table."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from vdfmu.checks import Report, check_fmu
+from vdfmu.console import out, tracked
+
+
+class CheckFailed(Exception):
+    """A freshly built FMU disagrees with a closed form."""
+
+    def __init__(self, reports: list[Report]) -> None:
+        failed = [f"{r.fmu.name}: {x.check}" for r in reports for x in r.results if not x.passed]
+        super().__init__("; ".join(dict.fromkeys(failed)))
+        self.reports = reports
+
+
+def check(*fmus: str | Path) -> list[Report]:
+    """Runs each archive in fmpy against the closed forms."""
+    paths = [Path(fmu) for fmu in fmus]
+    return [check_fmu(path) for path in tracked(paths, lambda path: f"checking {path.name}")]
+
+
+def as_data(report: Report) -> dict[str, Any]:
+    return {
+        "fmu": str(report.fmu),
+        "passed": report.passed,
+        "not_run": report.not_run,
+        "results": [asdict(result) | {"passed": result.passed} for result in report.results],
+    }
+
+
+def show(reports: list[Report]) -> None:
+    for report in reports:
+        out.print(str(report.fmu), style="bold", soft_wrap=True)
+        out.print(f"not run: {report.not_run}" if report.not_run else _table(report))
+        out.print()
+    results = [result for report in reports for result in report.results]
+    passed, not_run = sum(r.passed for r in results), sum(bool(r.not_run) for r in reports)
+    summary = f"{passed} of {len(results)} checks passed on {len(reports) - not_run} FMU"
+    summary += "" if len(reports) - not_run == 1 else "s"
+    out.print(summary + (f"; {not_run} not run." if not_run else "."), style="bold")
+
+
+def _table(report: Report) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column("check")
+    for heading in ("expected", "measured", "unit", "error", "limit", "verdict"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for result in report.results:
+        table.add_row(
+            f"{result.check}, {result.case}",
+            f"{result.expected:.5g}",
+            f"{result.measured:.5g}",
+            result.unit,
+            f"{result.error:.3%}",
+            f"{100 * result.tolerance:g}%",
+            Text("pass", "green") if result.passed else Text("FAIL", "bold red"),
+        )
+    return table

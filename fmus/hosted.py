@@ -91,13 +91,16 @@ class Hosted(Fmi2Slave):
         if not isinstance(error, SimulationError):
             place = traceback.extract_tb(error.__traceback__)[-1].name
             reason = f"{type(error).__name__} in {place}: {reason}"
-        failure = Failure(f"{function}: {' '.join(reason.splitlines())}")
+        message = f"{function}: {' '.join(reason.splitlines())}"
         if self.under_pythonfmu:
             # They release these on an exception and again when the instance is freed.
             hold(type(self), self, self.log_queue)
+            # Entries left in the queue make them lose the exception's text.
+            message = "\n".join([*(str(entry.msg) for entry in self.log_queue), message])
+            self.log_queue.clear()
             if self.instance_name != LISTENING:  # with logging off they drop the message
-                print(f"{self.instance_name}: {failure}", file=sys.stderr, flush=True)
-        return failure
+                print(f"{self.instance_name}: {message}", file=sys.stderr, flush=True)
+        return Failure(message)
 
     def abandon(self) -> None:
         self.mode = FAILED

@@ -1,10 +1,11 @@
 """Step cost beside commonroad-vehicle-models, and memory over a million steps.
 
-python -m benchmarks.speed
+python -m benchmarks.speed [--memory]
 """
 
 import resource
 import statistics
+import sys
 import tempfile
 
 from benchmarks.timing import SPEED, THROTTLE, fmu_seconds, peer_seconds
@@ -46,7 +47,7 @@ def main() -> None:
             for format, steps in (("fmi2", 50_000), ("python", 2000)):
                 with opened(rung, format) as fmu:
                     print(f"| `{rung}` | {format} | {compare(fmu, peer, steps)} |", flush=True)
-        for format in ("fmi2", "python"):
+        for format in ("fmi2", "python") * ("--memory" in sys.argv):
             with opened("single_track", format) as fmu:
                 print(f"Memory gained in a million steps, {format}: {memory_growth(fmu)} kB")
 

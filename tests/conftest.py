@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 import yaml
 
-from vdfmu.building import build_archives
+from vdfmu.building import build
 from vdfmu.cli import main
 from vdfmu.fmu import Fmu
 from vdmodels.rungs import RUNGS
@@ -33,7 +33,7 @@ def fmu(tmp_path_factory):
     @cache
     def get(rung, vehicle="sedan", format="fmi2"):
         folder = tmp_path_factory.mktemp("fmu")
-        (path,) = build_archives(vehicle, [rung], [format], ["host"], folder)
+        (path,) = build(vehicle, [rung], [format], ["host"], folder, check=False)
         opened.append(Fmu(path))
         return opened[-1]
 

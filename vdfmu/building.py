@@ -102,7 +102,3 @@ def _listed(names: Names) -> list[str]:
 
 def _snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
-
-
-def build_archives(*arguments):  # type: ignore[no-untyped-def]
-    return build(*arguments, check=False)

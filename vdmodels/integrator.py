@@ -1,4 +1,4 @@
-"""The co-simulation integrator: classical Runge–Kutta with a step that stays stable."""
+"""The co-simulation integrator: Ralston's third-order Runge–Kutta, with a stable step."""
 
 import casadi as ca
 
@@ -6,7 +6,7 @@ from vdmodels.model import Model
 from vdmodels.program import Block, Memory, block
 from vdmodels.symbolic import Expr
 
-STABLE = 2.0  # step times eigenvalue; the method's own limit is 2.6 to 2.8
+STABLE = 1.7  # step times eigenvalue; the method's own limit is 1.73 to 2.5
 SHORTEST_STEP = 1e-6  # s; a model that needs less is refused, since it would seem to hang
 JITTER = 1e-3  # a communication step this much too long is not split in two
 
@@ -35,11 +35,10 @@ def runge_kutta(model: Model, memory: Memory, remaining: Expr) -> list[Block]:
     count = ca.fmax(ca.ceil(remaining * ca.fmin(fastest / STABLE, 1 / SHORTEST_STEP) - JITTER), 1)
     length = remaining / count
     first = [(h, length), (remaining, remaining - length)]
-    second, third, fourth = [], [], []
+    second, third = [], []
     for xi, k, x0, sum_k in zip(x, slope, start, total, strict=True):
-        first += [(x0, xi), (sum_k, k), (xi, xi + length / 2 * k)]
-        second += [(sum_k, sum_k + 2 * k), (xi, x0 + h / 2 * k)]
-        third += [(sum_k, sum_k + 2 * k), (xi, x0 + h * k)]
-        fourth += [(xi, x0 + h / 6 * (sum_k + k))]
-    stages = [block(f"stage{i + 1}", s) for i, s in enumerate([first, second, third, fourth])]
+        first += [(x0, xi), (sum_k, 2 / 9 * k), (xi, xi + length / 2 * k)]
+        second += [(sum_k, sum_k + 3 / 9 * k), (xi, x0 + 3 / 4 * h * k)]
+        third += [(xi, x0 + h * (sum_k + 4 / 9 * k))]
+    stages = [block("first", first), block("second", second), block("third", third)]
     return [each for stage in stages for each in (rates, stage)]

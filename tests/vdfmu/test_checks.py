@@ -10,7 +10,7 @@ import casadi as ca
 import pytest
 
 from fmus.export.platforms import host
-from vdfmu.building import build_archives
+from vdfmu.building import build
 from vdfmu.checks import check_fmu, planning, theory
 from vdfmu.checks.theory import Axle, Car
 from vdmodels import body, load_transfer
@@ -35,7 +35,7 @@ OVERSTEERING = replace(SEDAN, rear=replace(SEDAN.rear, cornering_stiffness=60e3)
 @pytest.fixture
 def check(tmp_path):
     def build_and_check(vehicle, rung, platform="host"):
-        (path,) = build_archives(vehicle, [rung], ["fmi2"], [platform], tmp_path)
+        (path,) = build(vehicle, [rung], ["fmi2"], [platform], tmp_path, check=False)
         return check_fmu(path)
 
     return build_and_check

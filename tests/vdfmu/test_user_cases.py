@@ -5,7 +5,7 @@ import math
 import fmpy
 import pytest
 
-from vdfmu.building import build_archives
+from vdfmu.building import build
 from vdfmu.fmu import Fmu
 
 WHEELBASE, FULL_LOCK, G = 2.7, 0.55, 9.80665
@@ -149,7 +149,7 @@ def test_namesakes_and_twins_do_not_disturb_each_other(rung, format, tmp_path):
     for preset in ("sedan", "formula_student"):
         (tmp_path / preset).mkdir()
         (file := tmp_path / preset / "car.yaml").write_text(f"extends: {preset}")
-        cars.append(Fmu(*build_archives(file, [rung], [format], ["host"], tmp_path / preset)))
+        cars.append(Fmu(*build(file, [rung], [format], ["host"], tmp_path / preset, check=False)))
     cases = [(cars[0], 0.02), (cars[1], 0.02), (cars[0], -0.04)]
 
     def drive(cases):

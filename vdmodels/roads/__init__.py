@@ -1,0 +1,5 @@
+"""Roads, and the files that describe them."""
+
+from vdmodels.roads.road import Road, Spot
+
+__all__ = ["Road", "Spot"]

@@ -1,5 +1,6 @@
 """Roads, and the files that describe them."""
 
+from vdmodels.roads.reader import load_road, named_roads
 from vdmodels.roads.road import Road, Spot
 
-__all__ = ["Road", "Spot"]
+__all__ = ["Road", "Spot", "load_road", "named_roads"]

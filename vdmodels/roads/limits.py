@@ -1,0 +1,4 @@
+"""How large a road may be."""
+
+MAX_NUMBERS = 2_000_000  # in all the layers of one road
+FAR = 1e9  # m; positions are held within this where they could otherwise overflow

@@ -1,0 +1,85 @@
+"""Wheel tracks from a CSV file of heights over distance."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from vdmodels import csvfile
+from vdmodels.roads.grid import CONTACT_LENGTH, SPACING, Grid
+
+MAX_LENGTH = 49_000  # m, which keeps two tracks within a road's numbers
+_MAX_HEIGHT = 10_000  # m
+_MAX_STEP = 0.5  # m within a contact length; more suggests a wrong unit or a dropout
+
+_DISTANCE = ("distance", "x", "s", "station", "chainage")
+_HEIGHT = ("height", "z", "elevation", "altitude")
+_LEFT, _RIGHT = (
+    (side, *(name for word in _HEIGHT for name in (f"{side}_{word}", f"{word}_{side}")))
+    for side in ("left", "right")
+)
+
+
+def measured_tracks(file: Path, start: float) -> Grid:
+    """The first row is put at x = `start`, with the middle of the road at height 0."""
+    sheet = csvfile.read(file)
+    along, *sides = _names(sheet)
+    distance = _distance(sheet, along)
+    margin = math.ceil(CONTACT_LENGTH / 2 / SPACING)
+    stations = SPACING * np.arange(-margin, math.ceil(distance[-1] / SPACING) + margin + 1)
+    left, right = (_track(sheet, name, distance, stations) for name in sides)
+    datum = (left[0] + right[0]) / 2
+    return Grid.of_tracks(left - datum, right - datum, start + stations[0], SPACING, periodic=False)
+
+
+def _names(sheet: csvfile.Sheet) -> tuple[str, str, str]:
+    """The columns of distance, left height and right height."""
+    distance, left, right, height = (
+        next((name for name in names if name in sheet), None)
+        for names in (_DISTANCE, _LEFT, _RIGHT, _HEIGHT)
+    )
+    if distance and left and right:
+        return distance, left, right
+    if distance and height and not (left or right):
+        return distance, height, height
+    raise sheet.error(
+        f"has the columns {', '.join(sheet.names)}; a profile needs distance, left and right, or"
+        " distance and height"
+    )
+
+
+def _distance(sheet: csvfile.Sheet, name: str) -> np.ndarray:
+    distance = sheet.column(name, "m", complete=True)
+    sheet.refuse(np.r_[False, distance[1:] < distance[:-1]], name, "goes back; sort the rows by it")
+    sheet.refuse(
+        distance > distance[0] + MAX_LENGTH,
+        name,
+        f"is more than {MAX_LENGTH // 1000} km from the first row; shorten the profile, or name"
+        f" its unit, as in '{name} [mm]'",
+    )
+    if distance[-1] == distance[0]:
+        raise sheet.error("needs rows at two distances or more", name=name)
+    return distance - distance[0]
+
+
+def _track(sheet: csvfile.Sheet, name: str, x: np.ndarray, stations: np.ndarray) -> np.ndarray:
+    """The mean height under a contact length around each station."""
+    remedy = f"correct it, or name its unit, as in '{name} [mm]'"
+    z = sheet.column(name, "m", complete=True)
+    sheet.refuse(abs(z) > _MAX_HEIGHT, name, f"is beyond {_MAX_HEIGHT // 1000} km; {remedy}")
+    ahead, behind = (_area(x, z - z[0], stations + side * CONTACT_LENGTH / 2) for side in (1, -1))
+    track = z[0] + (ahead - behind) / CONTACT_LENGTH
+
+    too_steep = abs(np.diff(track)) / SPACING > _MAX_STEP / CONTACT_LENGTH
+    if too_steep.any():
+        row = int(np.searchsorted(x[:-1], stations[too_steep.argmax() + 1]))
+        problem = f"changes by more than {_MAX_STEP} m within {CONTACT_LENGTH} m near here"
+        raise sheet.error(f"{problem}; {remedy}", row, name)
+    return track
+
+
+def _area(x: np.ndarray, z: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Under straight lines between the points, held beyond them, from the first to each end."""
+    at_points = np.r_[0, np.cumsum(np.diff(x) * (z[:-1] + z[1:]) / 2)]
+    last = np.maximum(np.searchsorted(x, ends, side="right") - 1, 0)
+    return at_points[last] + (ends - x[last]) * (z[last] + np.interp(ends, x, z)) / 2

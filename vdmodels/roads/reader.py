@@ -1,0 +1,101 @@
+"""Load a road by its name or from a file."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+from vdmodels.errors import InputError
+from vdmodels.roads.cells import Plan
+from vdmodels.roads.limits import MAX_NUMBERS
+from vdmodels.roads.profile import measured_tracks
+from vdmodels.roads.road import Layer, Road
+from vdmodels.roads.roughness import rough_tracks
+from vdmodels.roads.schema import MAX_DISTANCE, Feature, Pairs, Patch, RoadFile
+from vdmodels.validation import validate
+from vdmodels.yamlfile import Entry, read
+
+_NAMED = Path(__file__).parent / "named"
+_RELIEF = ("ramps", "bumps", "roughness", "profile")
+_MIN_GAP = 1e-3  # m between the pairs of a slope or a banking
+
+
+def named_roads() -> list[str]:
+    """The names of the roads that come with the package."""
+    return sorted(file.stem for file in _NAMED.glob("*.yaml"))
+
+
+def load_road(source: str | Path | Road) -> Road:
+    """The road that a name or a path describes."""
+    if isinstance(source, Road):
+        return source
+    file = _locate(str(source))
+    root = read(file)
+    road = validate(RoadFile, root)
+    _refuse_contradictions(road, root)
+    relief = " and ".join(key for key in _RELIEF if getattr(road, key))
+    return Road(file.stem, str(source), _layers(road, root), relief)
+
+
+def _locate(name: str) -> Path:
+    if name.lower() in named_roads():
+        return _NAMED / f"{name.lower()}.yaml"
+    file = Path(name)
+    if file.suffix.lower() == ".csv":
+        raise InputError(f"{name}: is a table; name a YAML file that says 'profile: {file.name}'")
+    try:
+        file.stat()
+    except (OSError, ValueError):
+        near = get_close_matches(file.stem.lower(), named_roads(), n=1)
+        hint = f"did you mean {near[0]}?" if near else f"those are {', '.join(named_roads())}"
+        raise InputError(f"{name}: no such file or named road; {hint}") from None
+    return file
+
+
+def _layers(road: RoadFile, root: Entry) -> tuple[Layer, ...]:
+    grids: list[Layer] = []
+    if road.roughness:
+        grids.append(rough_tracks(road.roughness))
+    if road.profile:
+        grids.append(measured_tracks(root.value["profile"].as_path(), road.profile_start))
+
+    plan = Plan(road)
+    size = plan.size + sum(len(grid.values) for grid in grids)
+    if size > MAX_NUMBERS:
+        raise InputError(
+            f"{root.file}: takes {size:,} numbers, and a road holds {MAX_NUMBERS:,}; use fewer"
+            " features or different y ranges, or a shorter roughness or profile"
+        )
+    is_tilted = any(value for _, value in road.slope + road.banking)
+    has_cells = is_tilted or road.friction != 1 or road.ramps or road.bumps or road.patches
+    return (plan.fill(), *grids) if has_cells else tuple(grids)
+
+
+def _refuse_contradictions(road: RoadFile, root: Entry) -> None:
+    for key, entry in root.value.items():
+        if key in ("slope", "banking") and isinstance(entry.value, list):
+            _check_pairs(getattr(road, key), entry)
+        if key in ("ramps", "bumps", "patches"):
+            for feature, place in zip(getattr(road, key), entry.value, strict=True):
+                _check_extent(feature, place)
+    if road.roughness and (road.roughness.iso_class is None) == (road.roughness.gd is None):
+        raise root.value["roughness"].error("needs either iso_class or gd; give one of them")
+    if "profile_start" in root.value and not road.profile:
+        raise root.value["profile_start"].error("has no profile to place; add one or remove this")
+
+
+def _check_pairs(pairs: Pairs, entry: Entry) -> None:
+    for i, (x, _) in enumerate(pairs):
+        if abs(x) > MAX_DISTANCE:
+            raise entry.value[i].error(f"has x = {x:g}; keep it within {MAX_DISTANCE:,.0f} m of 0")
+        if i and round(x - pairs[i - 1][0], 9) < _MIN_GAP:
+            raise entry.value[i].error(
+                f"has x = {x:g}; each pair must lie at least {_MIN_GAP} m beyond the one before"
+            )
+
+
+def _check_extent(feature: Feature, entry: Entry) -> None:
+    if feature.side and (feature.y_min, feature.y_max) != (None, None):
+        raise entry.error("has both a side and a y range; keep one of them")
+    if feature.y_range[0] >= feature.y_range[1]:
+        raise entry.error("has no width; make y_max greater than y_min")
+    if isinstance(feature, Patch) and feature.x_range[0] >= feature.x_range[1]:
+        raise entry.error("has no length; make end greater than start")

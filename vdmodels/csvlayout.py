@@ -42,7 +42,8 @@ class _Row(NamedTuple):
         labels = [cell for cell in self.filled if not NUMBER.fullmatch(cell)]
         known = [cell for cell in labels if cell[0] in "[(" or units.is_known(cell)]
         has_values = any(NUMBER.fullmatch(cell) and cell != "1" for cell in self.filled)
-        return 2 * len(known) >= len(labels) and bool(set(known) - {"-"}) and not has_values
+        could_be_gaps = set(self.filled) in ({"1"}, {"1", "-"})
+        return 2 * len(known) >= len(labels) and not (has_values or could_be_gaps)
 
     @property
     def is_data(self) -> bool:

@@ -39,6 +39,7 @@ SAVED = {
     "units": "time [ms],Wheel z (mm)\n0,500\n1500,-2e3\n",
     "row of units": "time,wheel_z,gear\nms,cm,1\n0,50,1\n1500,-200,2\n",
     "row of units in brackets": "Title\ntime;wheel_z\n[s];[cm]\n0;50\n1,5;-200\n",
+    "row of no units": "time,wheel_z\n[],[]\n0,0.5\n1.5,-2\n",
     "trailing columns": "time,wheel_z,,\n0,0.5,,\n1.5,-2,,\n",
     "trailing delimiter": "time,wheel_z\n0,0.5,\n1.5,-2,\n",
     "index and text": ',time,note,wheel_z\n0,0,"a; b, c",0.5\n1,1.5,,-2\n',
@@ -71,6 +72,10 @@ def test_lines_units_and_gaps(read):
     np.testing.assert_array_equal(sheet.column("v"), [36, np.nan, np.nan])
     with pytest.raises(InputError, match="line 6, column v: is empty"):
         sheet.column("v", complete=True)
+
+
+def test_a_row_of_dashes_is_units_and_a_row_of_ones_is_not(read):
+    assert read("a,b\n-,-\n1,1\n2,3\n").column("b", "1").tolist() == [1, 3]
 
 
 def test_decimal_commas_that_begin_late(read):

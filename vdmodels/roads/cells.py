@@ -36,7 +36,7 @@ class Cells:
         t, y = x - origin, saturate(y, FAR)
         slope_y = banking + t * twist
         z = z0 + t * (z1 + t * (z2 + t * z3)) + y * slope_y
-        return Spot(z, z1 + t * (2 * z2 + 3 * t * z3) + y * twist, slope_y, friction)
+        return Spot(z, z1 + t * (2 * z2 + 3 * z3 * t) + y * twist, slope_y, friction)
 
 
 class _Arc(NamedTuple):
@@ -74,7 +74,10 @@ class Plan:
             *(arc.edges() for arc in self._arcs),
             *(patch.x_range for patch in road.patches),
         )
-        self._y = _edges([], *(each.y_range for each in (*self._arcs, *road.patches)))
+        self._y = _edges(
+            [y for arc in self._arcs for y in arc.y_range],
+            [y for patch in road.patches for y in patch.y_range],
+        )
         self._first = _HEADER + len(self._x) + len(self._y)
         self.size = self._first + _WIDTH * (len(self._x) + 1) * (len(self._y) + 1)
 

@@ -70,9 +70,9 @@ def _track(sheet: csvfile.Sheet, name: str, x: np.ndarray, stations: np.ndarray)
     ahead, behind = (_area(x, z - z[0], stations + side * CONTACT_LENGTH / 2) for side in (1, -1))
     track = z[0] + (ahead - behind) / CONTACT_LENGTH
 
-    too_steep = abs(np.diff(track)) / SPACING > _MAX_STEP / CONTACT_LENGTH
-    if too_steep.any():
-        row = int(np.searchsorted(x[:-1], stations[too_steep.argmax() + 1]))
+    steepness = abs(np.diff(track)) / SPACING
+    if steepness.max() > _MAX_STEP / CONTACT_LENGTH:
+        row = int(np.searchsorted(x[:-1], stations[steepness.argmax()]))
         problem = f"changes by more than {_MAX_STEP} m within {CONTACT_LENGTH} m near here"
         raise sheet.error(f"{problem}; {remedy}", row, name)
     return track

@@ -1,5 +1,6 @@
 """Load a road by its name or from a file."""
 
+import os
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -41,21 +42,25 @@ def _locate(name: str) -> Path:
     file = Path(name)
     if file.suffix.lower() == ".csv":
         raise InputError(f"{name}: is a table; name a YAML file that says 'profile: {file.name}'")
-    try:
-        file.stat()
-    except (OSError, ValueError):
+    if not _exists(file):
         near = get_close_matches(file.stem.lower(), named_roads(), n=1)
         hint = f"did you mean {near[0]}?" if near else f"those are {', '.join(named_roads())}"
-        raise InputError(f"{name}: no such file or named road; {hint}") from None
+        raise InputError(f"{name}: no such file or named road; {hint}")
     return file
+
+
+def _exists(file: Path) -> bool:
+    return os.path.exists(file)  # noqa: PTH110 (Path.exists raises for a name that is too long)
 
 
 def _layers(road: RoadFile, root: Entry) -> tuple[Layer, ...]:
     grids: list[Layer] = []
     if road.roughness:
         grids.append(rough_tracks(road.roughness))
-    if road.profile:
-        grids.append(measured_tracks(root.value["profile"].as_path(), road.profile_start))
+    if profile := root.find("profile"):
+        if not _exists(file := profile.as_path()):
+            raise profile.error(f"names {file}, which does not exist; give a path from this file")
+        grids.append(measured_tracks(file, road.profile_start))
 
     plan = Plan(road)
     size = plan.size + sum(len(grid.values) for grid in grids)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
+from pydantic_core import PydanticCustomError
 
 from vdmodels.schema import Section, number
 
@@ -24,12 +25,15 @@ def _as_pairs(given: Any) -> Any:
     return given if isinstance(given, list) else [[0, given]]
 
 
+def _as_pair(given: Any) -> Any:
+    if not isinstance(given, list) or len(given) != 2:
+        raise PydanticCustomError("pair", "write each pair as [x, value], with decimal points")
+    return given
+
+
 Pairs = list[tuple[float, float]]
-Gradient = Annotated[
-    list[tuple[float, Annotated[float, Field(ge=-1, le=1)]]],
-    BeforeValidator(_as_pairs),
-    _Limits(-1, 1),
-]
+_Pair = Annotated[tuple[float, Annotated[float, Field(ge=-1, le=1)]], BeforeValidator(_as_pair)]
+Gradient = Annotated[list[_Pair], BeforeValidator(_as_pairs), _Limits(-1, 1)]
 
 
 def _gradient(description: str) -> Any:

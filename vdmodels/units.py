@@ -3,7 +3,7 @@
 import math
 
 # For each SI unit, the size of every unit that measures the same, by its spellings.
-_SIZES = {
+_SIZES: dict[str, dict[str, float]] = {
     "1": {"1 - none": 1, "% percent pct": 0.01},
     "m": {"m meter meters metre metres": 1, "mm": 1e-3, "cm": 0.01, "km": 1000},
     "s": {"s sec secs second seconds": 1, "ms msec": 1e-3},

@@ -12,7 +12,13 @@ from benchmarks.timing import SPEED, THROTTLE, fmu_seconds, peer_seconds
 from vdfmu import Fmu, build
 
 ROUNDS = 9
-CASES = [("kinematic", "STD"), ("linear", "STD"), ("single_track", "STD")]
+CASES = [
+    ("kinematic", "STD"),
+    ("linear", "STD"),
+    ("single_track", "STD"),
+    ("twin_track", "MB"),
+    ("full_car", "MB"),
+]
 
 
 def compare(fmu: Fmu, peer: str, steps: int) -> str:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
-from vdmodels.model import Role
+from vdmodels.model import Model, Role
+from vdmodels.roads import Road
+from vdmodels.roads.schema import RoadFile
 from vdmodels.rungs import RUNGS, model
 from vdmodels.schema import Section, declared
-from vdmodels.signals import PLACES, SIGNALS
+from vdmodels.signals import PLACES, PORTS, SIGNALS
 from vdmodels.vehicle import Vehicle, load
 
 PLACE = "|".join(PLACES)
@@ -35,21 +38,33 @@ def keys(schema: type[Section]) -> str:
     return table(["Key", "Meaning", "Unit", "Limits", "Default"], rows)
 
 
+@cache
+def _richest(rung: str) -> Model:
+    return model(load("sedan"), rung, road=Road("flat", "flat", ()), ports=PORTS)
+
+
 def variables(*roles: Role) -> str:
     """One row for each name, with the four wheels together. File keys have their own table."""
     found: dict[str, tuple[str, str, dict[str, None]]] = {}
     for rung in RUNGS:
-        for variable in model(load("sedan"), rung).having(*roles):
+        for variable in _richest(rung).having(*roles):
             if variable.name in SIGNALS:
                 name = re.sub(rf"(?<!^[xy])_({PLACE})$", "_*", variable.name)
                 text = variable.signal.description
                 if name.endswith("*"):
                     text = re.sub(r"(front|rear)( left| right)? ", "", text)
+                text += _condition(variable.name)
                 found.setdefault(name, (text, variable.signal.unit, {}))[2][rung] = None
     rows = (
         [f"`{name}`", text, unit, _span(list(rungs))] for name, (text, unit, rungs) in found.items()
     )
     return table(["Name", "Meaning", "Unit", "Rungs"], rows)
+
+
+def _condition(name: str) -> str:
+    groups = [group for group, signals in PORTS.items() if name in signals]
+    groups += ["road"] * name.startswith("wheel_")
+    return f" (`--with {groups[0]}`)" if groups else " (`--road`)" * (name == "road_enabled")
 
 
 def _span(rungs: list[str]) -> str:
@@ -63,6 +78,7 @@ def _span(rungs: list[str]) -> str:
 
 TABLES = {
     "keys": lambda: keys(Vehicle),
+    "road_keys": lambda: keys(RoadFile),
     "inputs": lambda: variables("input"),
     "outputs": lambda: variables("output"),
     "parameters": lambda: variables("parameter"),

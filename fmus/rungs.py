@@ -19,3 +19,15 @@ class SingleTrack(Slave):
     """A bicycle with Pacejka tires, wheel spin and longitudinal load transfer."""
 
     rung = "single_track"
+
+
+class TwinTrack(Slave):
+    """Four tires, lateral load transfer, Ackermann and differentials."""
+
+    rung = "twin_track"
+
+
+class FullCar(Slave):
+    """A free body on four suspended wheels."""
+
+    rung = "full_car"

@@ -31,9 +31,9 @@ def fmu(tmp_path_factory):
     opened = []
 
     @cache
-    def get(rung, vehicle="sedan", format="fmi2"):
+    def get(rung, vehicle="sedan", format="fmi2", **options):
         folder = tmp_path_factory.mktemp("fmu")
-        (path,) = build(vehicle, [rung], [format], ["host"], folder, check=False)
+        (path,) = build(vehicle, [rung], [format], ["host"], folder, check=False, **options)
         opened.append(Fmu(path))
         return opened[-1]
 

@@ -20,6 +20,8 @@ class Numeric:
         rates = ca.vertcat(*(state.derivative.value for state in self.model.states))
         outputs = ca.vertcat(*(variable.value for variable in self.model.having("output")))
         self._start = ca.Function("s", [p], [ca.vertcat(*(s.start for s in self.model.states))])
+        settled = [s.variable.symbol if s.settled is None else s.settled for s in self.model.states]
+        self._settle = ca.Function("b", [x, p], [ca.vertcat(*settled)])
         self._rates = ca.Function("f", [x, p], [rates])
         self._outputs = ca.Function("g", [x, p], [outputs])
         self._jacobian = ca.Function("j", [x, p], [ca.jacobian(rates, x)])
@@ -27,7 +29,10 @@ class Numeric:
     def point(self, **values):
         """States and knowns: the start, with these values replaced."""
         p = [values.get(variable.name, variable.signal.start) for variable in self.knowns]
-        start = self._start(p).full().ravel()
+        start = self._start(p)
+        for _ in range(12):
+            start = self._settle(start, p)
+        start = start.full().ravel()
         return np.array([values.get(n, x) for n, x in zip(self.states, start, strict=True)]), p
 
     def at(self, **values):

@@ -14,6 +14,7 @@ from vdfmu.console import remark, tracked
 from vdmodels.errors import InputError, UnsuitedRung
 from vdmodels.kernel import Kernel, kernel
 from vdmodels.model import Model
+from vdmodels.roads import Road, load_road
 from vdmodels.rungs import RUNGS, model
 from vdmodels.vehicle import Vehicle, load
 
@@ -34,6 +35,8 @@ def build(
     platform: Names = (),
     output: str | Path = "out",
     *,
+    road: str | Path | Road | None = None,
+    ports: Names = (),
     slave: type[Slave] | None = None,
     check: bool = True,
     verbose: bool = False,
@@ -41,16 +44,18 @@ def build(
     """Builds a vehicle's FMUs into the folder `output`, checks them and returns their paths.
 
     `rung`, `format` and `platform` each take a name or several. The default is every rung that
-    the vehicle has the keys for, on every platform. `slave` is your subclass of one of the classes
+    the vehicle has the keys for, on every platform. `road` is a named road or a file, and `ports`
+    names groups of opt-in inputs. `slave` is your subclass of one of the classes
     in `fmus`, and stands for both rung and format.
     """
     vehicle, targets = load(vehicle), Targets.named(_listed(platform))
+    model_of = partial(model, vehicle, road=road and load_road(road), ports=_listed(ports))
     if slave:
         exporters: list[tuple[str, Exporter]] = [("_python", partial(build_python, slave=slave))]
-        models = {_snake_case(slave.__name__): model(vehicle, slave.rung)}
+        models = {_snake_case(slave.__name__): model_of(slave.rung)}
     else:
         exporters = [_exporter(name) for name in _listed(format)]
-        models = {each.rung: each for each in _models(vehicle, _listed(rung))}
+        models = {each.rung: each for each in _models(model_of, _listed(rung))}
 
     kernels = {name: kernel(each) for name, each in models.items()}
     jobs = [
@@ -75,18 +80,18 @@ def build(
     return paths
 
 
-def _models(vehicle: Vehicle, rungs: list[str]) -> list[Model]:
+def _models(model_of: Callable[[str], Model], rungs: list[str]) -> list[Model]:
     """The named rungs, or else all that can be built."""
     models, refusals = [], []
     for rung in rungs or RUNGS:
         try:
-            models.append(model(vehicle, rung))
+            models.append(model_of(rung))
         except UnsuitedRung as refusal:
             refusals.append(refusal)
     if refusals and (rungs or not models):
         raise refusals[0]
-    for each in refusals:
-        remark(f"skipped: {each}")
+    for reason in dict.fromkeys(map(str, refusals)):
+        remark(f"skipped: {reason}")
     return models
 
 

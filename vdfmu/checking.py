@@ -1,6 +1,7 @@
 """`vdfmu check`: the closed-form checks on archives, and their table."""
 
 from dataclasses import asdict
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +57,15 @@ def _table(report: Report) -> Table:
     for result in report.results:
         table.add_row(
             f"{result.check}, {result.case}",
-            f"{result.expected:.5g}",
-            f"{result.measured:.5g}",
+            _figure(result.expected, ".5g"),
+            _figure(result.measured, ".5g"),
             result.unit,
-            f"{result.error:.3%}",
+            _figure(result.error, ".3%"),
             f"{100 * result.tolerance:g}%",
             Text("pass", "green") if result.passed else Text("FAIL", "bold red"),
         )
     return table
+
+
+def _figure(value: float, form: str) -> str:
+    return "-" if isnan(value) else format(value, form)

@@ -3,6 +3,7 @@
 import casadi as ca
 
 from vdmodels.equations import Equations
+from vdmodels.layout import Axles
 from vdmodels.symbolic import Expr, clamp, saturate
 
 
@@ -13,7 +14,14 @@ class Controls:
         self.throttle = _actuated(eq, "throttle", "throttle_applied", _pedal(eq, "throttle"))
         self.brake = _actuated(eq, "brake", "brake_applied", _pedal(eq, "brake"))
         self.direction = ca.if_else(eq.input("reverse"), -1, 1)
+        self.rear_steer: Expr = 0
+        if "rear_steer" in eq.ports:
+            self.rear_steer = saturate(eq.input("rear_steer"), eq.car.steering.max_angle)
         eq.output(steer_angle=self.steer)
+
+    def steer_at(self, place: str) -> Expr:
+        """The mean angle of a wheel's axle."""
+        return Axles(self.steer, self.rear_steer).at(place)
 
 
 def _pedal(eq: Equations, name: str) -> Expr:

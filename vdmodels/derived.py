@@ -4,15 +4,16 @@ from typing import TypeVar
 
 import casadi as ca
 
-from vdmodels.body import Axles, static_loads
 from vdmodels.equations import Equations
 from vdmodels.errors import InputError
+from vdmodels.layout import SIDES, static_loads
 from vdmodels.schema import Section, keys
 from vdmodels.symbolic import Expr
 from vdmodels.tires.stiffness import cornering_stiffness
 from vdmodels.vehicle import Vehicle
 
 FRONT_SHARE = {"fwd": 1.0, "rwd": 0.0, "awd": 0.5}
+STOP_OVER_SPRING = 2.0
 
 S = TypeVar("S", bound=Section)
 
@@ -22,11 +23,13 @@ def with_derived_values(vehicle: Vehicle) -> Vehicle:
     if vehicle.drive.layout and vehicle.drive.front_share is None:
         vehicle = _set(vehicle, "drive.front_share", FRONT_SHARE[vehicle.drive.layout])
     eq = Equations(vehicle)
-    for name in Axles._fields:
+    for name in SIDES:
         axle, stiffness = getattr(vehicle, name), cornering_stiffness(eq.car, name)
         if axle.tire.nominal_load is None:
-            load = getattr(static_loads(eq.car), name) / 2
+            load = static_loads(eq.car).at(name) / 2
             vehicle = _derive(vehicle, f"{name}.tire.nominal_load", load, "mass")
+        if axle.stop_rate is None and axle.spring_rate is not None:
+            vehicle = _set(vehicle, f"{name}.stop_rate", STOP_OVER_SPRING * axle.spring_rate)
         if axle.cornering_stiffness is None:
             source = f"{name}.tire.lateral.b"
             vehicle = _derive(vehicle, f"{name}.cornering_stiffness", stiffness, source)

@@ -1,14 +1,17 @@
 """The sheet on which a rung writes its equations."""
 
+from collections.abc import Collection
 from typing import Any
 
 import casadi as ca
 
-from vdmodels.errors import UnsuitedRung
-from vdmodels.model import FastMode, Model, Requirement, Role, State, Variable
+from vdmodels.errors import InputError, UnsuitedRung
+from vdmodels.model import FastMode, Model, Requirement, Role, State, Variable, names_in
+from vdmodels.roads import Road, Spot
 from vdmodels.schema import Section, keys
-from vdmodels.signals import INPUTS, OUTPUTS, PLACES, SIGNALS, Signal
+from vdmodels.signals import INPUTS, OUTPUTS, PLACES, PORTS, SIGNALS, Signal
 from vdmodels.symbolic import Expr
+from vdmodels.tables import Lookup, TracedTable
 from vdmodels.vehicle import Vehicle
 
 
@@ -19,18 +22,26 @@ class Equations:
     is the FMU parameter `front_tire_radius`. Other names are looked up in `signals`.
     """
 
-    def __init__(self, vehicle: Vehicle) -> None:
-        self.vehicle = vehicle
+    def __init__(
+        self, vehicle: Vehicle, road: Road | None = None, ports: Collection[str] = ()
+    ) -> None:
+        self.vehicle, self.road, self.ports = vehicle, road, ports
         self.signals = {**_key_signals(vehicle), **SIGNALS}
         self.car: Any = _Symbols(self, vehicle, ())
         self._symbols: dict[str, Expr] = {}
-        self._inputs = list(INPUTS)
+        self._inputs = [*INPUTS, *(name for g in PORTS if g in ports for name in PORTS[g])]
+        self._settled: dict[str, Expr] = {}
         self._starts: dict[str, Expr] = {}
         self._rates: dict[str, Expr] = {}
         self._outputs: dict[str, Expr] = {}
         self._calculated: dict[str, Expr] = {}
         self._requirements: list[Requirement] = []
         self._fast_modes: list[FastMode] = []
+        self._lookups: list[Lookup] = []
+        self._road_tables = [
+            TracedTable(layer.values, number, self._lookups)
+            for number, layer in enumerate(road.layers if road else ())
+        ]
 
     def parameter(self, name: str) -> Expr:
         return self._symbol(name)
@@ -40,6 +51,20 @@ class Equations:
             self._inputs.append(name)
         return self._symbol(name)
 
+    def road_at(self, x: Expr, y: Expr) -> tuple[Spot, Expr]:
+        """The built-in road at a point, and the 2×2 derivative of its slopes there."""
+        assert self.road
+        point, earlier = ca.SX.sym("point", 2), len(self._lookups)
+        spot = ca.SX(ca.vertcat(*self.road.at(point[0], point[1], self._road_tables)))
+
+        def there(values: list[Expr]) -> list[Expr]:
+            return ca.substitute(values, [point], [ca.vertcat(x, y)])
+
+        for lookup in self._lookups[earlier:]:
+            lookup.arguments[:] = there(lookup.arguments)
+        spot, curvature = there([spot, ca.jacobian(spot[1:3], point)])
+        return Spot(*ca.vertsplit(spot)), curvature
+
     def state(self, name: str, start: Expr = 0) -> Expr:
         """A new state. Its start may depend on parameters and inputs."""
         self._starts[name] = ca.SX(start)
@@ -47,6 +72,10 @@ class Equations:
 
     def rate(self, state: Expr, derivative: Expr) -> None:
         self._rates[state.name()] = ca.SX(derivative)
+
+    def settle(self, states: Expr, better: Expr) -> None:
+        """Before a run, the states are replaced by `better`, several times over."""
+        self._settled |= {states[i].name(): better[i] for i in range(states.numel())}
 
     def output(self, **values: Expr) -> None:
         self._outputs |= {name: ca.SX(value) for name, value in values.items()}
@@ -84,9 +113,15 @@ class Equations:
             ]
         }
         states = [
-            State(variables[name], _derivative(variables[name], self._rates[name]), start)
+            State(
+                variables[name],
+                _derivative(variables[name], self._rates[name]),
+                start,
+                self._settled.get(name),
+            )
             for name, start in self._starts.items()
         ]
+        self._refuse_impossible([variables[name] for name in parameters])
         return Model(
             rung=rung,
             description=description,
@@ -94,6 +129,8 @@ class Equations:
             states=tuple(states),
             requirements=tuple(self._requirements),
             fast_modes=tuple(self._fast_modes),
+            tables=tuple(table.values for table in self._road_tables),
+            lookups=tuple(self._lookups),
         )
 
     def _symbol(self, name: str) -> Expr:
@@ -114,7 +151,8 @@ class Equations:
             *self._outputs.values(),
             *self._calculated.values(),
         )
-        used = {symbol.name() for symbol in ca.symvar(expressions)} | {"max_step"}
+        used = names_in(expressions, self._lookups) | {"max_step"}
+        used |= {"road_enabled"} if self.road else set()
         used -= {*self._inputs, *self._starts}
         return [name for name in self.signals if name in used]
 
@@ -130,6 +168,13 @@ class Equations:
                 f"{', '.join(_as_typed(missing))}. Add what is missing, or take it from a preset "
                 "with 'extends: sedan'."
             )
+
+    def _refuse_impossible(self, parameters: list[Variable]) -> None:
+        symbols = ca.vertcat(*(parameter.symbol for parameter in parameters))
+        starts = ca.SX([parameter.signal.start for parameter in parameters])
+        for holds, message in self._requirements:
+            if ca.substitute(holds, symbols, starts).is_zero():
+                raise InputError(f"{self.vehicle.source}: {message}. Correct one of them.")
 
 
 class _Symbols:
@@ -173,7 +218,7 @@ def _located(description: str, path: tuple[str, ...]) -> str:
 def _as_typed(missing: list[str]) -> list[str]:
     """Missing keys as a user would supply them: a derived one is named by its source."""
     names = [name.replace("drive.front_share", "drive.layout") for name in missing]
-    return [name for name in names if not name.endswith("nominal_load")]
+    return [name for name in names if not name.endswith(("nominal_load", "stop_rate"))]
 
 
 def _derivative(state: Variable, rate: Expr) -> Variable:

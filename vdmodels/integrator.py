@@ -39,6 +39,11 @@ def runge_kutta(model: Model, memory: Memory, remaining: Expr) -> list[Block]:
     for xi, k, x0, sum_k in zip(x, slope, start, total, strict=True):
         first += [(x0, xi), (sum_k, 2 / 9 * k), (xi, xi + length / 2 * k)]
         second += [(sum_k, sum_k + 3 / 9 * k), (xi, x0 + 3 / 4 * h * k)]
-        third += [(xi, x0 + h * (sum_k + 4 / 9 * k))]
+        third += [(xi, _flushed(x0 + h * (sum_k + 4 / 9 * k)))]
     stages = [block("first", first), block("second", second), block("third", third)]
     return [each for stage in stages for each in (rates, stage)]
+
+
+def _flushed(value: Expr) -> Expr:
+    """What decays reaches zero, and not the subnormal numbers on which some CPUs crawl."""
+    return ca.if_else(ca.fabs(value) < 1e-30, 0, value)

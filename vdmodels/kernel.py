@@ -21,6 +21,7 @@ from vdmodels.model import Model, Requirement, Variable
 from vdmodels.program import Block, Memory, block
 from vdmodels.symbolic import Expr
 
+SETTLING_STEPS = 12
 HUGE = 1e100  # far beyond any vehicle, and far enough from overflow
 
 
@@ -42,9 +43,9 @@ def kernel(model: Model) -> Kernel:
     messages: list[str] = []
 
     def verdict(requirements: list[Requirement]) -> tuple[Expr, Expr]:
-        """Assigns the number of the last requirement that fails."""
+        """Assigns the number of the first requirement that fails."""
         number = ca.SX(0)
-        for holds, message in requirements:
+        for holds, message in reversed(requirements):
             if message not in messages:
                 messages.append(message)
             number = ca.if_else(holds, number, messages.index(message) + 1)
@@ -69,12 +70,16 @@ def kernel(model: Model) -> Kernel:
     constants, (rates, observe) = memory.hoist("constants", [step[0], observe], parameters)
     held, (rates,) = memory.hoist("held", [rates], [*parameters, *constants.cells, *inputs])
 
+    settled = [(s.variable.symbol, s.settled) for s in model.states if s.settled is not None]
     procedures = {
         "configure": [
             constants,
             block("calculate", [*evaluated(model.having("calculated")), verdict(fixed)]),
         ],
-        "start": [block("start", [(s.variable.symbol, s.start) for s in model.states])],
+        "start": [
+            block("start", [(state.variable.symbol, state.start) for state in model.states]),
+            *[block("settle", settled)] * (SETTLING_STEPS if settled else 0),
+        ],
         "observe": [observe],
         "prepare": [held],
         "step": [

@@ -5,49 +5,89 @@ rates, with no lag and a fixed amount of work: each tire is evaluated once, with
 against load, at a load estimated from the state. Newton steps on that expansion do the rest.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import casadi as ca
 
-from vdmodels.body import Axles, wheelbase
+from vdmodels.aero import Air
+from vdmodels.chassis.springs import roll_stiffness
 from vdmodels.equations import Equations
-from vdmodels.symbolic import Expr, clamp
+from vdmodels.ground import Gravity
+from vdmodels.layout import Axles, static_loads, wheelbase
+from vdmodels.masses import sprung_axle_masses
+from vdmodels.symbolic import Expr, clamp, saturate
 from vdmodels.tires.pacejka import TireForce
 from vdmodels.wheel import Wheel
 
 # Each wheel's load, given the sum of the wheels' forces along the body's x and y
-Loads = Callable[[Expr, Expr], list[Expr]]
+Loads = Callable[[Expr, Expr], dict[str, Expr]]
 
 
-def axle_loads(eq: Equations, standing: Axles, tire_fx: Expr) -> Axles:
+def axle_loads(eq: Equations, gravity: Gravity, air: Air, tire_fx: Expr) -> Axles:
     """Moves load between the axles, until one lifts. Drag acts at the CG, so it moves none."""
-    total = ca.fmax(standing.front + standing.rear, 0)
-    front = clamp(standing.front - eq.car.cg_height / wheelbase(eq.car) * tire_fx, 0, total)
+    car = eq.car
+    weight, transfer = static_loads(car, gravity.normal), car.cg_height / wheelbase(car) * tire_fx
+    total = ca.fmax(sum(weight) + sum(air.downforce), 0)
+    front = clamp(weight.front + air.downforce.front - transfer, 0, total)
     return Axles(front, total - front)
 
 
+def wheel_loads(eq: Equations, axles: Axles, tire_fy: Expr) -> dict[str, Expr]:
+    """Moves load to the outer wheels. What a lifted wheel cannot give, the other axle does."""
+    front_track, rear_track = eq.car.front.track, eq.car.rear.track
+    front_half, rear_half = axles.front / 2, axles.rear / 2
+    moment = eq.car.cg_height * tire_fy
+    front = saturate(_front_moment_arm(eq) / front_track * tire_fy, front_half)
+    rear = saturate((moment - front * front_track) / rear_track, rear_half)
+    front = saturate((moment - rear * rear_track) / front_track, front_half)
+    return {
+        "fl": front_half - front,
+        "fr": front_half + front,
+        "rl": rear_half - rear,
+        "rr": rear_half + rear,
+    }
+
+
+def _front_moment_arm(eq: Equations) -> Expr:
+    """The front axle's overturning moment per side force: a geometric, an unsprung and an
+    elastic part."""
+    car = eq.car
+    front, rear = (
+        sprung * axle.roll_center_height + 2 * axle.unsprung_mass * axle.tire.radius
+        for sprung, axle in zip(sprung_axle_masses(eq), (car.front, car.rear), strict=True)
+    )
+    elastic = car.mass * car.cg_height - front - rear
+    share = roll_stiffness(car.front) / (roll_stiffness(car.front) + roll_stiffness(car.rear))
+    return (front + share * elastic) / car.mass
+
+
 def balance(
-    wheels: Sequence[Wheel], loads: Loads, newton_steps: int
-) -> tuple[list[Expr], list[TireForce]]:
+    wheels: Mapping[str, Wheel], loads: Loads, newton_steps: int
+) -> tuple[dict[str, Expr], dict[str, TireForce]]:
     """Each wheel's load, and its force in wheel axes."""
 
-    def resultant(forces: Sequence[Sequence[Expr]]) -> Expr:
-        turned = (wheel.in_body_axes(f) for wheel, f in zip(wheels, forces, strict=True))
-        return sum(ca.vertcat(*force) for force in turned)
+    def resultant(forces: Mapping[str, Sequence[Expr]]) -> Expr:
+        return sum(ca.vertcat(*wheels[w].in_body_axes(force)) for w, force in forces.items())
 
-    rough = zip(wheels, loads(0, 0), strict=True)
-    total = resultant([[load * grip for grip in wheel.rough_grip()] for wheel, load in rough])
-    tires = [_expand(w, load) for w, load in zip(wheels, loads(total[0], total[1]), strict=True)]
+    def under(total: Expr) -> dict[str, Expr]:
+        return loads(total[0], total[1])
 
-    def forces(total: Expr) -> list[TireForce]:
-        return [tire(load) for tire, load in zip(tires, loads(total[0], total[1]), strict=True)]
+    total = resultant(
+        {w: [fz * g for g in wheels[w].rough_grip()] for w, fz in loads(0, 0).items()}
+    )
+    tires = {w: _expand(wheels[w], estimate) for w, estimate in under(total).items()}
+
+    def forces(total: Expr) -> dict[str, TireForce]:
+        return {w: tires[w](load) for w, load in under(total).items()}
 
     guess = ca.SX.sym("guess", 2)
     residual = guess - resultant(forces(guess))
     improved = guess - _solve(ca.jacobian(residual, guess), residual)
     for _ in range(newton_steps):
         total = ca.substitute(improved, guess, total)
-    return loads(total[0], total[1]), forces(total)
+    for place, load in under(total).items():
+        wheels[place].declare_fast_mode(load)
+    return under(total), forces(total)
 
 
 def _expand(wheel: Wheel, estimate: Expr) -> Callable[[Expr], TireForce]:

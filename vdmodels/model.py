@@ -1,10 +1,14 @@
 """A rung's result: named variables and a pure ODE over them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import casadi as ca
+
 from vdmodels.signals import Signal
 from vdmodels.symbolic import Expr
+from vdmodels.tables import Lookup
 
 Role = Literal["input", "output", "parameter", "calculated", "state", "derivative"]
 
@@ -22,6 +26,7 @@ class State(NamedTuple):
     variable: Variable
     derivative: Variable
     start: Expr  # of parameters and inputs
+    settled: Expr = None  # a better start than the present states; repeated, it converges
 
 
 class Requirement(NamedTuple):
@@ -44,9 +49,20 @@ class Model:
     states: tuple[State, ...]
     requirements: tuple[Requirement, ...]
     fast_modes: tuple[FastMode, ...]
+    tables: tuple[Sequence[float], ...] = ()
+    lookups: tuple[Lookup, ...] = ()
 
     def having(self, *roles: Role) -> list[Variable]:
         return [variable for variable in self.variables if variable.role in roles]
 
     def __getitem__(self, name: str) -> Variable:
         return {variable.name: variable for variable in self.variables}[name]
+
+
+def names_in(value: Expr, lookups: Sequence[Lookup]) -> set[str]:
+    """The symbols that a value depends on, also through comparisons and tables."""
+    names = {symbol.name() for symbol in ca.symvar(value)}
+    for lookup in reversed(lookups):
+        if any(symbol.name() in names for symbol in lookup.symbols):
+            names |= {symbol.name() for symbol in ca.symvar(ca.vertcat(*lookup.arguments))}
+    return names

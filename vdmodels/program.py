@@ -20,7 +20,7 @@ class Block(NamedTuple):
 
 def block(name: str, assignments: Iterable[tuple[Expr, Expr]]) -> Block:
     pairs = list(assignments)
-    values = ca.cse([ca.densify(ca.SX(value)) for _, value in pairs])
+    values = [ca.densify(ca.SX(value)) for _, value in pairs]
     return Block(name, [cell for cell, _ in pairs], values)
 
 

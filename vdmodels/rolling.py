@@ -1,31 +1,28 @@
 """Speed and loads of the rungs whose wheels roll without slip."""
 
-from vdmodels.body import Axles, Gravity, drag, static_loads
+from vdmodels.aero import Air
 from vdmodels.controls import Controls
 from vdmodels.equations import Equations
-from vdmodels.powertrain import STICK_TIME, brake_capacities, drive_torques, dry_friction
+from vdmodels.ground import Gravity
+from vdmodels.layout import SIDES, Axles, axle_of, static_loads
+from vdmodels.powertrain import STICK_TIME, Braked, Powertrain
 from vdmodels.symbolic import Expr
 
 
-def speed_rate(eq: Equations, controls: Controls, vx: Expr, gravity: Gravity) -> Expr:
+def speed_rate(eq: Equations, controls: Controls, vx: Expr, gravity: Gravity, air: Air) -> Expr:
     """dvx/dt from the pedals. The wheels' inertia adds to the mass, and loads are static."""
-    car, front, rear = eq.car, eq.car.front, eq.car.rear
-    radius = Axles(front.tire.radius, rear.tire.radius)
+    car = eq.car
     loads = static_loads(car, gravity.normal)
-    eq.output_at(("fl", "fr"), fz=loads.front / 2)
-    eq.output_at(("rl", "rr"), fz=loads.rear / 2)
+    spin = Axles(vx / car.front.tire.radius, vx / car.rear.tire.radius)
+    powertrain = Powertrain(eq, controls, spin, loads)
 
-    def force(torque: Axles) -> Expr:
-        return torque.front / radius.front + torque.rear / radius.rear
+    mass, applied, capacity = car.mass, air.fx + car.mass * gravity.x, 0
+    for place, wheels in SIDES.items():
+        axle, torques, load = axle_of(car, place), powertrain.at(place), loads.at(place)
+        mass = mass + 2 * axle.wheel_inertia / axle.tire.radius**2
+        applied += 2 * torques.drive / axle.tire.radius
+        capacity += 2 * torques.brake / axle.tire.radius + axle.tire.rolling_resistance * load
+        eq.output_at(wheels, fz=load / 2)
 
-    wheels = front.wheel_inertia / radius.front**2 + rear.wheel_inertia / radius.rear**2
-    effective_mass = car.mass + 2 * wheels
-    drive = force(drive_torques(car, controls, Axles(vx / radius.front, vx / radius.rear)))
-    applied = drive - drag(car, vx) + car.mass * gravity.x
-    capacity = (
-        force(brake_capacities(car, controls, loads))
-        + front.tire.rolling_resistance * loads.front
-        + rear.tire.rolling_resistance * loads.rear
-    )
     eq.fast_mode(1 / STICK_TIME, "the brakes")
-    return (applied - dry_friction(applied, effective_mass * vx, capacity)) / effective_mass
+    return Braked(applied, mass * vx, capacity).net() / mass

@@ -61,9 +61,36 @@ OUTPUTS = {
     **{f"fz_{w}": Signal("N", f"Load on the {PLACES[w]} tire") for w in WHEELS},
 }
 
+
+def at_each_wheel(**signals: Signal) -> dict[str, Signal]:
+    return {name: s for name, s in at_each_place(**signals).items() if name.endswith(WHEELS)}
+
+
+# Inputs that a build can add, by the name of their group
+PORTS = {
+    "wheel_torques": at_each_wheel(
+        drive_torque=Signal("N.m", "Torque that drives the {} wheel, on top of the throttle's"),
+        brake_torque=Signal("N.m", "Torque of the {} brake, on top of the pedal's; at least 0"),
+    ),
+    "road": at_each_wheel(
+        road_z=Signal("m", "Height of the road under the {} wheel"),
+        road_slope_x=Signal("1", "dz/dx of the road under the {} wheel, in world axes"),
+        road_slope_y=Signal("1", "dz/dy of the road under the {} wheel, in world axes"),
+        road_friction=Signal("1", "Factor on the friction of the {} tire; 0 to 5", start=1),
+    ),
+    "rear_steer": {
+        "rear_steer": Signal("rad", "Rear wheels' angle, left positive; saturates at full lock")
+    },
+    "wind": {
+        "wind_x": Signal("m/s", "Velocity of the air along the world's x axis"),
+        "wind_y": Signal("m/s", "Velocity of the air along the world's y axis"),
+    },
+}
+
 SIGNALS = {
     **INPUTS,
     **OUTPUTS,
+    **{name: signal for group in PORTS.values() for name, signal in group.items()},
     # Outputs of the rungs that model them
     "x_rear": Signal("m", "Position of the rear axle's center along the world's x axis"),
     "y_rear": Signal("m", "Position of the rear axle's center along the world's y axis"),
@@ -75,7 +102,27 @@ SIGNALS = {
         slip_ratio=Signal("1", "Slip ratio of the {} tire; -1 when locked"),
         omega=Signal("rad/s", "Spin of the {} wheel, positive rolling forward"),
     ),
+    "z": Signal("m", "Height of the CG along the world's z axis"),
+    "roll": Signal("rad", "Roll angle, right side down"),
+    "pitch": Signal("rad", "Pitch angle, nose down"),
+    "vz": Signal("m/s", "Upward velocity of the CG in body axes"),
+    "roll_rate": Signal("rad/s", "Angular velocity about the body's x axis"),
+    "pitch_rate": Signal("rad/s", "Angular velocity about the body's y axis"),
+    "az": Signal("m/s2", "Upward acceleration of the CG in body axes, without gravity"),
+    **{
+        f"accelerometer_{axis}": Signal(
+            "m/s2", f"a{axis} less gravity, as a sensor at the CG reads"
+        )
+        for axis in "xyz"
+    },
+    **at_each_wheel(
+        travel=Signal("m", "Rise of the {} wheel against the body, from its place at rest"),
+        camber=Signal("rad", "Camber of the {} wheel against the body, top outward"),
+        wheel_x=Signal("m", "Position of the {} wheel along the world's x axis"),
+        wheel_y=Signal("m", "Position of the {} wheel along the world's y axis"),
+    ),
     # States that are not outputs
+    **at_each_wheel(travel_rate=Signal("m/s", "Rate of the {} wheel's travel")),
     "throttle_applied": Signal("1", "Throttle after its actuator"),
     "brake_applied": Signal("1", "Brake after its actuator"),
     **at_each_place(
@@ -87,6 +134,9 @@ SIGNALS = {
     "y0": Signal("m", "Initial y"),
     "yaw0": Signal("rad", "Initial heading"),
     "vx0": Signal("m/s", "Initial forward velocity, wheels rolling", low=-400, high=400),
+    "road_enabled": Signal(
+        "1", "False puts a flat road in place of the built-in one", 1, boolean=True
+    ),
     "road_friction": Signal("1", "Factor on the tires' friction", 1, 0, 5, tunable=True),
     "road_slope_x": Signal("1", "Rise of the road along the world's x", 0, -2, 2, tunable=True),
     "road_slope_y": Signal("1", "Rise of the road along the world's y", 0, -2, 2, tunable=True),

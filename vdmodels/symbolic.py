@@ -38,3 +38,8 @@ def unrotate(x: Expr, y: Expr, angle: Expr) -> Pair:
     """A plane vector as seen from axes that are turned counterclockwise."""
     cos, sin = ca.cos(angle), ca.sin(angle)
     return Pair(cos * x + sin * y, cos * y - sin * x)
+
+
+def solve_symmetric(matrix: Expr, vector: Expr) -> Expr:
+    """For a positive definite matrix, of which only the upper triangle is read."""
+    return ca.ldl_solve(vector, *ca.ldl(ca.triu2symm(ca.triu(matrix)), True))

@@ -50,7 +50,11 @@ class TracedTable(Table):
     def _read(self, kind: Literal["row", "interval"], given: list[Expr], width: int) -> list[Expr]:
         arguments = [ca.SX(argument) for argument in given]
         for earlier in self._lookups:
-            alike = (earlier.kind, earlier.table, len(earlier.symbols)) == (kind, self._number, width)
+            alike = (earlier.kind, earlier.table, len(earlier.symbols)) == (
+                kind,
+                self._number,
+                width,
+            )
             if alike and all(map(ca.is_equal, earlier.arguments, arguments, [3] * len(given))):
                 return earlier.symbols
         symbols = ca.vertsplit(ca.SX.sym(f"lookup{len(self._lookups)}", width))

@@ -1,11 +1,13 @@
 """A spinning wheel and the slip of its tire, valid from standstill through lock and reverse."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import casadi as ca
 
 from vdmodels.equations import Equations
-from vdmodels.powertrain import STICK_TIME, dry_friction
+from vdmodels.layout import axle_name, axle_of
+from vdmodels.powertrain import STICK_TIME, Braked, Torques
 from vdmodels.symbolic import Expr, Pair, clamp, rotate, smoothstep, unrotate
 from vdmodels.tires.pacejka import Pacejka, TireForce
 
@@ -17,34 +19,40 @@ WIND_UP_LIMIT = 2.5  # normalized slip that the tread of a slow tire can store
 SHORTEST_RELAXATION = 0.1  # of a sliding tire, as a share of the relaxation length
 
 
-class Wheel:
-    """One wheel, turned by `steer`, whose contact point moves at `velocity` in body axes.
+class Motion(NamedTuple):
+    """How a wheel is held and moved over the road."""
 
-    The tread is a spring and a damper. Rolling relaxes its deflection, so at speed the slip
-    follows slip velocity over speed, and at rest the tire holds like a spring.
+    velocity: Pair  # of the contact point in wheel axes, as if the wheel did not spin
+    steer: Expr
+    camber: Expr = 0  # rad against the road, positive with the top to the right
+    hub_spin: Expr = 0  # rad/s of what holds the brake, about the wheel's axis
+
+
+class Wheel:
+    """One wheel and its tread, which is a spring and a damper.
+
+    Rolling relaxes the tread's deflection, so at speed the slip follows slip velocity over
+    speed, and at rest the tire holds like a spring.
     """
 
-    def __init__(
-        self, eq: Equations, place: str, velocity: Pair, steer: Expr, road_friction: Expr
-    ) -> None:
-        self.eq, self.steer, self.road_friction = eq, steer, road_friction
-        self.axle_name = "front" if place.startswith("f") else "rear"
-        self.axle = getattr(eq.car, self.axle_name)
+    def __init__(self, eq: Equations, place: str, motion: Motion, road_friction: Expr) -> None:
+        self.eq, self.motion, self.road_friction = eq, motion, road_friction
+        self.axle_name, self.axle = axle_name(place), axle_of(eq.car, place)
         self.tire = Pacejka(self.axle.tire)
         self.radius = self.axle.tire.radius
         self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
-        self.velocity = unrotate(*velocity, steer)
+        self.rolling = self.omega - motion.hub_spin
 
         # The deflection is kept in body axes, so that steering cannot walk a parked car.
         tread = Pair(eq.state(f"tread_x_{place}"), eq.state(f"tread_y_{place}"))
-        rates = self._relax(unrotate(*tread, steer))
-        for state, rate in zip(tread, rotate(*rates, steer), strict=True):
+        rates = self._relax(unrotate(*tread, motion.steer))
+        for state, rate in zip(tread, rotate(*rates, motion.steer), strict=True):
             eq.rate(state, rate)
 
     def _relax(self, deflection: Pair) -> Pair:
         """Sets the slip, and returns the deflection's rate. Both are in wheel axes."""
-        forward, leftward = self.velocity
-        slip_velocity = Pair(self.omega * self.radius - forward, -leftward)
+        forward, leftward = self.motion.velocity
+        slip_velocity = Pair(self.rolling * self.radius - forward, -leftward)
         speed = clamp(2 * (ca.fabs(forward) - STILL_SPEED), 0, ca.fabs(forward))
         standing = 1 - smoothstep(speed / ROLLING_SPEED)
 
@@ -66,11 +74,15 @@ class Wheel:
         return rates
 
     def in_body_axes(self, force: Sequence[Expr]) -> Pair:
-        return rotate(force[0], force[1], self.steer)
+        return rotate(force[0], force[1], self.motion.steer)
 
     def grip(self, load: Expr) -> TireForce:
         """Force and moment over the load."""
-        return self.tire.grip(self.slip, load, self.road_friction, self.velocity.x)
+        speed, camber = self.motion.velocity.x, self.motion.camber
+        return self.tire.grip(self.slip, load, self.road_friction, speed, camber)
+
+    def force(self, load: Expr) -> TireForce:
+        return TireForce(*(load * part for part in self.grip(load)))
 
     def rough_grip(self) -> Pair:
         """A cheap estimate of `grip`, good to a fifth of the peak."""
@@ -79,15 +91,16 @@ class Wheel:
         saturation = 1 / ca.sqrt(1 + nx**2 + ny**2)
         return Pair(peak.x * nx * saturation, peak.y * ny * saturation)
 
-    def spin(self, drive: Expr, brake_capacity: Expr, fx: Expr, load: Expr) -> Expr:
-        """Turns the wheel, and returns its angular acceleration."""
-        inertia = self.axle.wheel_inertia
-        applied = drive - self.radius * fx
-        capacity = brake_capacity + self.axle.tire.rolling_resistance * self.radius * load
-        acceleration = (applied - dry_friction(applied, inertia * self.omega, capacity)) / inertia
-        self.eq.rate(self.omega, acceleration)
-        self._declare_fast_mode(load)
-        return acceleration
+    def braked(self, torques: Torques, force: TireForce, load: Expr) -> Braked:
+        """The torques about the axle. Rolling resistance acts like the brake."""
+        return Braked(
+            applied=torques.drive - self.radius * force.fx,
+            momentum=self.axle.wheel_inertia * self.rolling,
+            capacity=torques.brake + self.axle.tire.rolling_resistance * self.radius * load,
+        )
+
+    def spin(self, net_torque: Expr) -> None:
+        self.eq.rate(self.omega, net_torque / self.axle.wheel_inertia)
 
     def report(self, places: str | tuple[str, ...], force: TireForce, load: Expr) -> None:
         self.eq.output_at(
@@ -103,11 +116,14 @@ class Wheel:
     def _normalized(self, slip: Pair) -> Pair:
         return self.tire.normalized(slip, self.axle.tire.nominal_load, self.road_friction)
 
-    def _declare_fast_mode(self, load: Expr) -> None:
-        """The tread's damper against the wheel and the body, plus the relaxation itself."""
+    def declare_fast_mode(self, load: Expr, tipping: Expr = 0) -> None:
+        """The tread's damper against the wheel and the body, plus the relaxation itself.
+
+        `tipping` is what roll and pitch add to the acceleration per force at the contact point.
+        """
         car = self.eq.car
         lever = getattr(car, f"cg_to_{self.axle_name}")
-        body = 4 * (1 / car.mass + lever**2 / car.yaw_inertia)  # all four tires push it
+        body = 4 * (1 / car.mass + lever**2 / car.yaw_inertia + tipping)  # four tires push it
         wheel = self.radius**2 / self.axle.wheel_inertia
         stiffness, feedthrough = self.tire.stiffness(load), self._slip_per_velocity
         damping = ca.fmax(

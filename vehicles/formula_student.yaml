@@ -5,6 +5,8 @@ cg_to_front: 0.75
 cg_to_rear: 0.8
 cg_height: 0.3
 yaw_inertia: 145
+roll_inertia: 60
+pitch_inertia: 110
 aero: {drag_coefficient: 0.85, frontal_area: 1.4, downforce_front: 1.2, downforce_rear: 1.8}
 drive: {layout: rwd, max_torque: 220, max_power: 80e3, final_drive: 3.6}
 brakes: {max_torque: 2200, front_share: 0.82}
@@ -13,19 +15,40 @@ front:
   track: 1.2
   wheel_inertia: 0.25
   cornering_stiffness: 40e3
+  unsprung_mass: 10
+  spring_rate: 60e3
+  damper_rate: 2200
+  anti_roll_stiffness: 12e3
+  bump_travel: 0.03
+  droop_travel: 0.025
+  roll_center_height: 0.03
+  camber_gain: -0.7
   tire:
     radius: 0.26
     rolling_resistance: 0.02
     pneumatic_trail: 0.02
+    vertical_stiffness: 110e3
+    vertical_damping: 60
     lateral: {c: 1.35, d: 1.5, e: -1.0, relaxation_length: 0.3}
     longitudinal: {b: 14, c: 1.5, d: 1.55, e: 0.0}
 rear:
   track: 1.15
   wheel_inertia: 0.25
   cornering_stiffness: 46e3
+  unsprung_mass: 10
+  spring_rate: 70e3
+  damper_rate: 2400
+  anti_roll_stiffness: 2000
+  bump_travel: 0.03
+  droop_travel: 0.025
+  roll_center_height: 0.05
+  camber_gain: -0.8
+  differential: {locking: 0.3, preload: 15}
   tire:
     radius: 0.26
     rolling_resistance: 0.02
     pneumatic_trail: 0.02
+    vertical_stiffness: 110e3
+    vertical_damping: 60
     lateral: {c: 1.35, d: 1.6, e: -1.0, relaxation_length: 0.3}
     longitudinal: {b: 14, c: 1.5, d: 1.55, e: 0.0}

@@ -1,5 +1,6 @@
 """Native FMUs: the printed kernel, its table and the C runtime, compiled for each platform."""
 
+from array import array
 from pathlib import Path
 
 from fmus.export import archive
@@ -12,7 +13,8 @@ from vdmodels.kernel import Kernel
 
 def build_fmi2(kernel: Kernel, path: Path, targets: Targets) -> None:
     model, identifier, code = kernel.model, archive.identifier(path.stem), as_c(kernel)
-    token, xml = seal(fmi2_description(model, path.stem, [co_simulation(identifier)]), code)
+    root = fmi2_description(model, path.stem, [co_simulation(identifier)])
+    token, xml = seal(root, code, *(array("d", table).tobytes().hex() for table in model.tables))
     states = [model.variables.index(state.variable) for state in model.states]
     table = render("model.c", kernel=kernel, model=model, states=states, token=token)
     sources = [

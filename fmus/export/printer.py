@@ -1,19 +1,28 @@
 """Prints a kernel as C or as Python. The two differ only in a table and a template."""
 
+from array import array
+from base64 import b64encode
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import casadi as ca
 import jinja2
 
 from vdmodels.kernel import Kernel
-from vdmodels.program import Block, Memory
+from vdmodels.program import Block
+from vdmodels.symbolic import Expr
 
 DEEPEST = 12  # nesting of one statement; compilers and readers both have their limits
 
+# Readings of a table, as operations beside CasADi's
+ROW, INTERVAL, ITEM = -1, -2, -3
+
 COMMON = {
+    ROW: "row({0}, {1}, {2})",
+    INTERVAL: "interval({0}, {1}, {2}, {3})",
+    ITEM: "{0}[{1}]",
     ca.OP_ADD: "({0} + {1})",
     ca.OP_SUB: "({0} - {1})",
     ca.OP_MUL: "({0} * {1})",
@@ -55,7 +64,7 @@ PYTHON = {
 class Statement(NamedTuple):
     target: str
     value: str
-    is_local: bool
+    kind: Literal["cell", "number", "row"]
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,8 @@ def as_c(kernel: Kernel) -> str:
 
 
 def as_python(kernel: Kernel) -> str:
-    return render("kernel.py", kernel=kernel, functions=_functions(kernel, PYTHON))
+    tables = [b64encode(array("d", table)).decode() for table in kernel.model.tables]
+    return render("kernel.py", kernel=kernel, tables=tables, functions=_functions(kernel, PYTHON))
 
 
 def render(template: str, **values: Any) -> str:
@@ -100,12 +110,12 @@ def _templates() -> jinja2.Environment:
 
 def _functions(kernel: Kernel, forms: dict[int, str]) -> list[Function]:
     blocks = {block.name: block for blocks in kernel.procedures.values() for block in blocks}
-    return [_function(block, kernel.memory, forms) for block in blocks.values()]
+    return [_function(block, kernel, forms) for block in blocks.values()]
 
 
-def _function(block: Block, memory: Memory, forms: dict[int, str]) -> Function:
+def _function(block: Block, kernel: Kernel, forms: dict[int, str]) -> Function:
     """Gives a name to each value that is used twice, and nests the others."""
-    nodes = _nodes(block, memory)
+    nodes = _nodes(block, kernel)
     written = {node.cell for node in nodes if node.op == ca.OP_OUTPUT}
     uses: Counter[_Node] = Counter()
     for node in nodes:
@@ -116,7 +126,7 @@ def _function(block: Block, memory: Memory, forms: dict[int, str]) -> Function:
     # A cell that this block overwrites is read before anything else happens.
     for node in sorted(nodes, key=lambda node: node.op != ca.OP_INPUT or node.cell not in written):
         if node.op == ca.OP_OUTPUT:
-            statements.append(Statement(f"v[{node.cell}]", node.arguments[0].text, False))
+            statements.append(Statement(f"v[{node.cell}]", node.arguments[0].text, "cell"))
         elif node.op != ca.OP_CONST:
             if node.op == ca.OP_INPUT:
                 node.text = f"v[{node.cell}]"
@@ -124,29 +134,63 @@ def _function(block: Block, memory: Memory, forms: dict[int, str]) -> Function:
                 node.text = forms[node.op].format(*(argument.text for argument in node.arguments))
                 node.depth = 1 + max(argument.depth for argument in node.arguments)
             if uses[node] > 1 or node.depth > DEEPEST or node.cell in written:
-                statements.append(Statement(f"t{len(statements)}", node.text, True))
+                kind: Literal["number", "row"] = "row" if node.op == ROW else "number"
+                statements.append(Statement(f"t{len(statements)}", node.text, kind))
                 node.text, node.depth = statements[-1].target, 0
     return Function(block.name, statements, sum(node.op in forms for node in nodes))
 
 
-def _nodes(block: Block, memory: Memory) -> list[_Node]:
+def _nodes(block: Block, kernel: Kernel) -> list[_Node]:
     """The block's operations in an order in which they can run."""
-    traced = ca.Function(block.name, [ca.vertcat(*memory.symbols)], [ca.vertcat(*block.values)])
+    memory, lookups = kernel.memory, kernel.model.lookups
+    readings = [symbol for lookup in lookups for symbol in lookup.symbols]
+    arguments = [argument for lookup in lookups for argument in lookup.arguments]
+    sources, results = _traced([*memory.symbols, *readings], [*block.values, *arguments])
+
+    # What was traced as one more source is really the result of a lookup.
+    reading, argument = iter(sources[len(memory.symbols) :]), iter(results[len(block.values) :])
+    for lookup in lookups:
+        given = [_literal(lookup.table), *(next(argument) for _ in lookup.arguments)]
+        row = _Node(ROW, [*given, _literal(len(lookup.symbols))])
+        for i, node in enumerate(next(reading) for _ in lookup.symbols):
+            is_row = lookup.kind == "row"
+            node.op, node.arguments = (ITEM, [row, _literal(i)]) if is_row else (INTERVAL, given)
+
+    stores = zip(block.cells, results, strict=False)
+    return _in_order([_Node(ca.OP_OUTPUT, [value], memory.index(cell)) for cell, value in stores])
+
+
+def _traced(symbols: list[Expr], values: list[Expr]) -> tuple[list[_Node], list[_Node]]:
+    """A node for each symbol and for each value, linked as CasADi would evaluate them."""
+    traced = ca.Function("traced", [ca.vertcat(*symbols)], [ca.cse(ca.vertcat(*values))])
+    sources = [_Node(ca.OP_INPUT, [], cell) for cell in range(len(symbols))]
     registers: dict[int, _Node] = {}
-    nodes = []
+    results: dict[int, _Node] = {}
     for k in range(traced.n_instructions()):
-        op, sources = traced.instruction_id(k), traced.instruction_input(k)
-        targets = traced.instruction_output(k)
-        if op == ca.OP_INPUT:
-            node = _Node(op, [], cell=sources[1])
-        elif op == ca.OP_CONST:
-            value = traced.instruction_constant(k)
-            node = _Node(op, [], text=f"({value!r})" if value < 0 else repr(value))
-        else:
-            node = _Node(op, [registers[source] for source in sources])
+        op, read = traced.instruction_id(k), traced.instruction_input(k)
+        target = traced.instruction_output(k)
         if op == ca.OP_OUTPUT:
-            node.cell = memory.index(block.cells[targets[1]])
+            results[target[1]] = registers[read[0]]
+        elif op == ca.OP_INPUT:
+            registers[target[0]] = sources[read[1]]
+        elif op == ca.OP_CONST:
+            registers[target[0]] = _literal(traced.instruction_constant(k))
         else:
-            registers[targets[0]] = node
-        nodes.append(node)
-    return nodes
+            registers[target[0]] = _Node(op, [registers[register] for register in read])
+    return sources, [results[i] for i in range(len(values))]
+
+
+def _literal(value: float) -> _Node:
+    return _Node(ca.OP_CONST, [], text=f"({value!r})" if value < 0 else repr(value))
+
+
+def _in_order(roots: list[_Node]) -> list[_Node]:
+    """What the roots need, each node after its arguments. Graphs are too deep for recursion."""
+    done: dict[_Node, None] = {}
+    stack = roots[::-1]
+    while stack:
+        if waiting := [node for node in stack[-1].arguments if node not in done]:
+            stack += waiting[::-1]
+        else:
+            done[stack.pop()] = None
+    return list(done)

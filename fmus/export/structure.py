@@ -1,12 +1,8 @@
 """What depends on what, read from the expression graph."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import casadi as ca
-
-from vdmodels.model import Model, Variable
-from vdmodels.symbolic import Expr
+from vdmodels.model import Model, Variable, names_in
 
 
 class Unknown(NamedTuple):
@@ -22,37 +18,37 @@ class Structure(NamedTuple):
 
 def structure(model: Model, states_are_known: bool) -> Structure:
     """Where the host sets the states, as in model exchange, they count as dependencies."""
-    references = {variable: i for i, variable in enumerate(model.variables)}
-    states = [state.variable for state in model.states]
-    inputs = model.having("input")
+    references = {variable.name: i for i, variable in enumerate(model.variables)}
+    inputs = {variable.name for variable in model.having("input")}
+    parameters = {variable.name for variable in model.having("parameter")}
+    starts = _start_dependencies(model)
 
-    def unknowns(
-        variables: list[Variable], values: Sequence[Expr], knowns: list[Variable]
-    ) -> list[Unknown]:
-        symbols = ca.vertcat(*(known.symbol for known in knowns))
-        found = [Unknown(references[variable], []) for variable in variables]
-        for row, column in zip(*_pattern(ca.vertcat(*values), symbols), strict=True):
-            found[row].dependencies.append(references[knowns[column]])
-        return [unknown._replace(dependencies=sorted(unknown.dependencies)) for unknown in found]
+    def direct(variable: Variable) -> set[str]:
+        value = variable.symbol if variable.value is None else variable.value
+        return names_in(value, model.lookups)
 
-    def while_running(variables: list[Variable]) -> list[Unknown]:
-        knowns = inputs + states if states_are_known else inputs
-        return unknowns(variables, [variable.value for variable in variables], knowns)
+    def unknown(variable: Variable, names: set[str]) -> Unknown:
+        return Unknown(references[variable.name], sorted(references[name] for name in names))
 
-    roles = ("state", "derivative") if states_are_known else ()
-    calculated = model.having("output", "calculated", *roles)
-    at_start = ca.substitute(
-        [variable.symbol if variable.value is None else variable.value for variable in calculated],
-        [variable.symbol for variable in states],
-        [state.start for state in model.states],
-    )
+    def at_start(variable: Variable) -> Unknown:
+        names = direct(variable)
+        names = names.union(*(starts[name] for name in names & starts.keys()))
+        return unknown(variable, names & (inputs | parameters))
+
+    knowns = inputs | starts.keys() if states_are_known else inputs
+    derivatives = model.having("derivative") if states_are_known else []
+    calculated = model.having("output", "calculated", *("state", "derivative") * states_are_known)
     return Structure(
-        outputs=while_running(model.having("output")),
-        derivatives=while_running(model.having("derivative")) if states_are_known else [],
-        initial_unknowns=unknowns(calculated, at_start, inputs + model.having("parameter")),
+        outputs=[unknown(v, direct(v) & knowns) for v in model.having("output")],
+        derivatives=[unknown(v, direct(v) & knowns) for v in derivatives],
+        initial_unknowns=[at_start(variable) for variable in calculated],
     )
 
 
-def _pattern(values: Expr, symbols: Expr) -> tuple[list[int], list[int]]:
-    """Unlike a Jacobian's own sparsity, this includes what acts through a comparison."""
-    return ca.jacobian_sparsity(values, symbols).get_triplet()
+def _start_dependencies(model: Model) -> dict[str, set[str]]:
+    starts = {state.variable.name: names_in(state.start, ()) for state in model.states}
+    settled = [state for state in model.states if state.settled is not None]
+    # Settling is repeated, so whatever acts on one of its states acts on all.
+    names = set().union(*(names_in(state.settled, model.lookups) for state in settled))
+    names = names.union(*(starts[name] for name in names & starts.keys()))
+    return starts | {state.variable.name: names for state in settled}

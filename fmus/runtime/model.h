@@ -26,12 +26,18 @@ typedef struct {
     double start, low, high;
 } VdVariable;
 
+typedef struct {
+    const double *values;
+    size_t size;
+} VdTable;
+
 /* The kernel works on one array of cells. Cell i holds the variable with value reference i. */
 typedef struct {
     const char *token;
     const VdVariable *variables; /* the last n_states are the derivatives */
     const unsigned *states;
     const char *const *messages; /* by fault number, counted from 1 */
+    const VdTable *tables;       /* the road's */
     size_t n_variables, n_states, n_cells;
     size_t remaining, fault; /* cells */
 } VdModel;

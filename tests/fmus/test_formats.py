@@ -112,7 +112,7 @@ def test_divergence_is_an_error_and_never_a_number(fmu, format):
     unstable = {"rear_cornering_stiffness": 1e4, "aero_drag_coefficient": 0, "max_step": 0.01}
     with (
         fmu("linear", "oversteer", format).start(vx0=100, steer=0.01, **unstable) as run,
-        pytest.raises(SimulationError, match="without bound"),
+        pytest.raises(SimulationError, match="critical speed"),
     ):
         run.step(100)
 

@@ -1,14 +1,15 @@
 import json
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from vdmodels import body
 from vdmodels.vehicle import load
 
 ROOT = Path(__file__).parents[2]
+kinematic = import_module("vdmodels.rungs.kinematic")
 QUICK = ("--rung", "kinematic", "--platform", "host")
 BARE = """
 mass: 1000
@@ -32,9 +33,7 @@ def test_build_checks_and_prints_a_table(cli):
 
 
 def test_a_failed_check_is_status_1(cli, monkeypatch):
-    monkeypatch.setattr(
-        body, "_dynamic_area", lambda car: 0.7 * car.aero.air_density * car.aero.frontal_area
-    )
+    monkeypatch.setattr(kinematic, "wheelbase", lambda car: 3.0)
     status, out, _ = cli("build", "sedan", *QUICK)
     assert status == 1 and "FAIL" in out
 
@@ -71,8 +70,10 @@ def test_a_rung_needs_only_its_own_keys(cli):
         (["build", "sedan", "--platform", "amiga"], "", "Choose from host"),
         (["build", "sedan", *QUICK, "-o", "car.yaml"], "", "cannot be written"),
         (["build", "car.yaml"], "mass: 1500", "the kinematic rung needs"),
-        (["build", "car.yaml"], "extends: sedan\ndrive: {max_power: 130}", "if this is kW"),
+        (["build", "car.yaml"], "extends: sedan\ndrive: {max_power: 130}", "watts, not kW"),
         (["build", "car.yaml"], "extends: sedan\nrear: {cornering_stiffness: 120}", "per radian"),
+        (["build", "car.yaml"], "extends: sedan\nyaw_inertia: 2.5", "line 2: yaw_inertia is 2.5"),
+        (["build", "car.yaml"], "extends: sedan\nmass: 1.5", "car.yaml, line 2: mass is 1.5 kg"),
         (["check", "car.yaml"], "", "not an FMU"),
         (["check", "none.fmu"], "", "none.fmu: No such file"),
     ],

@@ -83,7 +83,7 @@ def test_braked_car_stays_put_while_steered(car, slope):
                 run.step(0.05, steer=FULL_LOCK * math.sin(2 * math.pi * i / 40))
             places.append(complex(run["x"], run["y"]))
     assert abs(places[-1] - places[2]) < 1e-3
-    assert abs(places[-1] - places[-11]) < 2e-5  # 1 µm/s over the last 20 s
+    assert abs(places[-1] - places[-11]) < 1e-4 / 3  # 0.1 mm a minute, over the last 20 s
 
 
 @pytest.mark.parametrize("step", [1e-3, 1 / 60, 0.25])

@@ -214,8 +214,8 @@ def test_jacobians_are_finite_at_and_near_rest(rung, inputs, vx0):
     [{"front_wheel_inertia": 0.01, "rear_wheel_inertia": 0.01}, {"yaw_inertia": 5}, {"mass": 10}],
 )
 def test_the_internal_step_follows_the_parameters(fmu, rung, light):
-    car = fmu(rung)
-    ends = []
+    car, ends = fmu(rung), []
+    light = {**light, "front_unsprung_mass": 0.4, "rear_unsprung_mass": 0.4}
     for max_step in (1e-2, 1e-5):
         values = {name: value for name, value in light.items() if name in car.variables}
         with car.start(vx0=1, steer=0.3, throttle=0.005, max_step=max_step, **values) as run:

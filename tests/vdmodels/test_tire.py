@@ -21,6 +21,7 @@ TIRE = Pacejka(
         load_sensitivity=0.15,
         stiffness_sensitivity=0.3,
         pneumatic_trail=0.03,
+        camber_stiffness=0.8,
     )
 )
 
@@ -68,6 +69,12 @@ def test_a_locked_tire_pushes_against_the_slip_velocity():
     fx, fy, mz = force(-1, 0.3)
     assert fy / fx == pytest.approx(-0.3, rel=0.01)
     assert abs(mz) < 0.01 * 0.03 * fy
+
+
+@pytest.mark.parametrize(("speed", "thrust"), [(20, -0.8), (-20, -0.8), (0, 0)])
+def test_a_rolling_tire_pushes_the_way_it_leans(speed, thrust):
+    grip = TIRE.grip(Pair(0, 0), 2 * NOMINAL, 0.5, speed, camber=0.01)
+    assert grip.fy == pytest.approx(thrust * 0.01, rel=1e-3)
 
 
 def test_the_trail_follows_the_direction_of_travel():

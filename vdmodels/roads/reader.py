@@ -33,7 +33,8 @@ def load_road(source: str | Path | Road) -> Road:
     road = validate(RoadFile, root)
     _refuse_contradictions(road, root)
     relief = " and ".join(key for key in _RELIEF if getattr(road, key))
-    return Road(file.stem, str(source), _layers(road, root), relief)
+    files = (file, file.parent / road.profile) if road.profile else (file,)
+    return Road(file.stem, str(source), _layers(road, root), relief, files)
 
 
 def _locate(name: str) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from vdmodels.symbolic import Expr
@@ -42,6 +43,7 @@ class Road:
     source: str  # as the user named it, for messages
     layers: tuple[Layer, ...]
     relief: str = ""  # names what only a rung with suspension can feel, such as "ramps"
+    files: tuple[Path, ...] = ()  # that it was read from
 
     def at(self, x: Expr, y: Expr, tables: Sequence[Table] | None = None) -> Spot:
         tables = tables or [Table(layer.values) for layer in self.layers]

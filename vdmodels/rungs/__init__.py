@@ -1,24 +1,35 @@
 """The ladder. A rung is a function that writes its equations; its docstring describes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from vdmodels.derived import with_derived_values
 from vdmodels.equations import Equations
 from vdmodels.errors import InputError
 from vdmodels.model import Model
+from vdmodels.roads import Road, load_road
+from vdmodels.rungs.full_car import full_car
 from vdmodels.rungs.kinematic import kinematic
 from vdmodels.rungs.linear import linear
 from vdmodels.rungs.single_track import single_track
+from vdmodels.rungs.twin_track import twin_track
+from vdmodels.signals import PORTS
 from vdmodels.vehicle import Vehicle
 
 RUNGS: dict[str, Callable[[Equations], None]] = {
-    rung.__name__: rung for rung in (kinematic, linear, single_track)
+    rung.__name__: rung for rung in (kinematic, linear, single_track, twin_track, full_car)
 }
 
 
-def model(vehicle: Vehicle, rung: str) -> Model:
+def model(
+    vehicle: Vehicle, rung: str, road: str | Path | Road | None = None, ports: Iterable[str] = ()
+) -> Model:
+    """`ports` names the groups of opt-in inputs."""
     if rung not in RUNGS:
         raise InputError(f"There is no rung '{rung}'. Choose from {', '.join(RUNGS)}.")
-    eq = Equations(with_derived_values(vehicle))
+    ports = [ports] if isinstance(ports, str) else list(ports)
+    if unknown := [name for name in ports if name not in PORTS]:
+        raise InputError(f"There are no ports '{unknown[0]}'. Choose from {', '.join(PORTS)}.")
+    eq = Equations(with_derived_values(vehicle), None if road is None else load_road(road), ports)
     RUNGS[rung](eq)
     return eq.model(rung, description=RUNGS[rung].__doc__ or rung)

@@ -2,13 +2,15 @@
 
 import casadi as ca
 
-from vdmodels.body import PlanarBody
+from vdmodels.aero import air_forces
 from vdmodels.controls import Controls
 from vdmodels.equations import Equations
+from vdmodels.planar import PlanarBody
 from vdmodels.rolling import speed_rate
 from vdmodels.symbolic import smoothstep
 
 TEXTBOOK_SPEED = 5.0  # m/s
+WIDEST_SLIDE = 5.0  # vy over vx, far beyond where the equations mean anything
 SLOWEST_DIVISOR = 1.0  # m/s; below it the tires are plain dampers
 
 
@@ -22,22 +24,29 @@ def linear(eq: Equations) -> None:
 
     # Toward standstill, δ becomes tan δ, so that this rung meets the kinematic one.
     slow = 1 - smoothstep(2 * ca.fabs(vx) / TEXTBOOK_SPEED - 1)
-    delta = controls.steer + slow * (ca.tan(controls.steer) - controls.steer)
+    delta_front, delta_rear = (
+        angle + slow * (ca.tan(angle) - angle) for angle in (controls.steer, controls.rear_steer)
+    )
     speed = ca.fmax(ca.fabs(vx), SLOWEST_DIVISOR)
 
-    alpha_front = (vy + a * r - vx * delta) / speed
-    alpha_rear = (vy - b * r) / speed
+    alpha_front = (vy + a * r - vx * delta_front) / speed
+    alpha_rear = (vy - b * r - vx * delta_rear) / speed
     fy_front, fy_rear = -c_front * alpha_front, -c_rear * alpha_rear
 
-    # A damper cannot hold a parked car on a side slope, so that pull fades with the speed.
-    side_pull = gravity.y * ca.fabs(vx) / speed
+    # A damper cannot hold a parked car against a side slope or wind, so those fade with speed.
+    air, rolling = air_forces(eq, vx, body.pose.yaw), ca.fabs(vx) / speed
     body.accelerate(
-        ax=speed_rate(eq, controls, vx, gravity) - vy * r,
-        ay=(fy_front + fy_rear) / car.mass + side_pull,
-        yaw_moment=a * fy_front - b * fy_rear,
+        ax=speed_rate(eq, controls, vx, gravity, air) - vy * r,
+        ay=(fy_front + fy_rear + rolling * air.fy) / car.mass + rolling * gravity.y,
+        yaw_moment=a * fy_front - b * fy_rear + rolling * air.yaw_moment,
     )
     eq.output_at(("fl", "fr"), fy=fy_front / 2, slip_angle=alpha_front)
     eq.output_at(("rl", "rr"), fy=fy_rear / 2, slip_angle=alpha_rear)
+
+    eq.require(
+        ca.fabs(vy) < WIDEST_SLIDE * speed,
+        "The car has spun: it is above its critical speed, and linear tires have no limit",
+    )
 
     sway = (c_front + c_rear) / car.mass
     yaw = (a**2 * c_front + b**2 * c_rear) / car.yaw_inertia

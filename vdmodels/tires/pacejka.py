@@ -43,10 +43,15 @@ class Pacejka:
         scale = 1 / (friction * self._stiffness_loss(load))
         return Pair(*(c.b * c.c * scale * s for c, s in zip(self.curves, slip, strict=True)))
 
-    def grip(self, slip: Pair, load: Expr, road_friction: Expr, speed: Expr) -> TireForce:
+    def grip(
+        self, slip: Pair, load: Expr, road_friction: Expr, speed: Expr, camber: Expr = 0
+    ) -> TireForce:
         """Force and moment over the load, for a contact point moving forward at `speed`."""
         long, lat = self.curves
         nx, ny = self.normalized(slip, load, road_friction)
+        rolling = saturate(speed, 1.0)  # camber thrust and trail come only with rolling
+        thrust = -self.tire.camber_stiffness * camber * ca.fabs(rolling)
+        ny += thrust / self.peak(load, ca.fmax(road_friction, NO_FRICTION)).y
         rho_squared = nx**2 + ny**2 + ZERO_SLIP**2
         rho = ca.sqrt(rho_squared)
         peak = self.peak(load, road_friction)
@@ -61,7 +66,7 @@ class Pacejka:
         fx, fy = mu_x * nx * share, mu_y * ny * share
 
         # The trail lies behind the direction of travel, and fades as the patch slides.
-        trail = self.tire.pneumatic_trail * saturate(speed, 1.0) / (1 + rho_squared)
+        trail = self.tire.pneumatic_trail * rolling / (1 + rho_squared)
         return TireForce(fx, fy, -trail * fy)
 
     def _friction_factor(self, load: Expr) -> Expr:

@@ -2,12 +2,18 @@
 
 from typing import Any
 
-from vdmodels.body import static_loads
+from vdmodels.equations import Equations
+from vdmodels.layout import SIDES, static_loads
 from vdmodels.symbolic import Expr
 from vdmodels.tires.pacejka import Pacejka
 
 
 def cornering_stiffness(car: Any, axle: str) -> Expr:
     """Of the axle's two tires at static load, in N/rad."""
-    load = getattr(static_loads(car), axle) / 2
+    load = static_loads(car).at(axle) / 2
     return 2 * Pacejka(getattr(car, axle).tire).stiffness(load).y
+
+
+def declare_cornering_stiffnesses(eq: Equations) -> None:
+    for axle in SIDES:
+        eq.calculated(f"{axle}_cornering_stiffness", cornering_stiffness(eq.car, axle))

@@ -1,25 +1,47 @@
-"""Values that are within their own limits, but are in the wrong unit for a car of this mass."""
+"""Values that are within their own limits, but in the wrong unit for a car of this mass."""
+
+from functools import reduce
+from math import inf
 
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry
 
-LEAST_POWER = 1.0  # W/kg; a loaded road train has twice that
-STIFFNESS = (2.0, 1000.0)  # N/rad of an axle for each kg of vehicle; road cars have about 70
+# A key over the vehicle's mass: the least and the most that is credible, what a road car has,
+# and the unit to write. Inertias are also taken over the square of half the wheelbase.
+AXLE_RATIOS = {
+    "cornering_stiffness": (2, 1000, 70, "newtons per radian, for the whole axle"),
+    "spring_rate": (0.5, 5000, 20, "newtons per meter, not per millimeter"),
+    "tire.vertical_stiffness": (5, 1e5, 160, "newtons per meter, not per millimeter"),
+    "tire.nominal_load": (0.1, 100, 2.5, "newtons on one wheel"),
+}
+RATIOS = {
+    "drive.max_power": (1, inf, 90, "watts, not kW"),
+    "yaw_inertia": (0.02, 50, 0.9, "kg m2"),
+    "pitch_inertia": (0.02, 50, 0.75, "kg m2"),
+    "roll_inertia": (0.004, 50, 0.2, "kg m2"),
+    **{f"{axle}.{key}": row for axle in ("front", "rear") for key, row in AXLE_RATIOS.items()},
+}
 
 
 def refuse_implausible(vehicle: Vehicle, root: Entry) -> None:
-    mass, power = vehicle.mass, vehicle.drive.max_power
-    if mass is None:
+    mass, a, b = vehicle.mass, vehicle.cg_to_front, vehicle.cg_to_rear
+    mass_entry = root.find("mass")
+    if not (mass and a and b and mass_entry):
         return
-    if power and power < LEAST_POWER * mass and (entry := root.find("drive", "max_power")):
-        raise entry.error(
-            f"is {power:g} W, too little to move {mass:g} kg; if this is kW, write {power:g}e3"
-        )
-    for axle in ("front", "rear"):
-        stiffness = getattr(vehicle, axle).cornering_stiffness
-        entry = root.find(axle, "cornering_stiffness")
-        if entry and not STIFFNESS[0] <= stiffness / mass <= STIFFNESS[1]:
-            raise entry.error(
-                f"is {stiffness:g} N/rad, which does not suit a mass of {mass:g} kg; write about "
-                f"{70 * mass:.2g} (newtons per radian, for the whole axle), or correct the mass"
+    for key, (least, most, usual, unit) in RATIOS.items():
+        scale = mass * ((a + b) / 2) ** 2 if key.endswith("inertia") else mass
+        entry = root.find(*key.split("."))
+        if not entry:
+            continue
+        value = float(reduce(getattr, key.split("."), vehicle))  # type: ignore[arg-type]
+        if least <= value / scale <= most:
+            continue
+        if mass_entry.file == root.file != entry.file:
+            raise mass_entry.error(
+                f"is {mass:g} kg, which does not suit the inherited {key} of {value:g}; correct "
+                f"the mass, or give {key} too (about {usual * scale:.2g})"
             )
+        raise entry.error(
+            f"is {value:g}, which does not suit a mass of {mass:g} kg; a road car of that size "
+            f"has about {usual * scale:.2g} ({unit})"
+        )

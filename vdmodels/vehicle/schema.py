@@ -19,6 +19,8 @@ class Aero(Section):
     air_density: float = number("kg/m3", "Air density", 0, 5, default=1.225)
     downforce_front: float = number("1", "Downforce coefficient of the front axle", -2, 10, 0.0)
     downforce_rear: float = number("1", "Downforce coefficient of the rear axle", -2, 10, 0.0)
+    side_force_coefficient: float = number("1", "Side force per radian of wind angle", 0, 20, 2.0)
+    side_force_ahead: float = number("m", "How far ahead of the CG a side wind acts", -15, 15, 0.0)
 
 
 class Drive(Section):
@@ -94,6 +96,9 @@ class Tire(Section):
     stiffness_sensitivity: float = number(
         "1", "0 if slip stiffness is proportional to load, near 1 if constant", 0, 0.99, 0.3
     )
+    camber_stiffness: float = number("1/rad", "Side force over load, per camber angle", 0, 5, 0.6)
+    vertical_stiffness: Number = number("N/m", "Load per deflection", 10, 1e8)
+    vertical_damping: float = number("N.s/m", "Load per rate of deflection", 0, 1e6, default=0.0)
     lateral: LateralCurve = Field(
         default=LateralCurve(), description="Side force against slip angle"
     )
@@ -102,12 +107,30 @@ class Tire(Section):
     )
 
 
+class Differential(Section):
+    locking: float = number(
+        "1", "0 open, 1 locked; between, torque difference over torque", 0, 1, 0.0
+    )
+    preload: float = number("N.m", "Torque difference that it holds with no drive", 0, 1e6, 0.0)
+
+
 class Axle(Section):
     track: Number = number("m", "Distance between the wheel centers", 0.05, 10)
     wheel_inertia: Number = number("kg.m2", "Spin inertia of one wheel", 1e-6, 1e5)
     cornering_stiffness: Number = number(
         "N/rad", "Cornering stiffness of the axle at static load", 1, 1e8
     )
+    unsprung_mass: Number = number("kg", "Mass that moves with one wheel", 1e-3, 1e5)
+    spring_rate: Number = number("N/m", "Spring rate at one wheel", 1, 1e8)
+    damper_rate: Number = number("N.s/m", "Damper rate at one wheel", 0, 1e7)
+    anti_roll_stiffness: float = number("N.m/rad", "Roll stiffness of the bar", 0, 1e9, 0.0)
+    bump_travel: Number = number("m", "Rise of the wheel until the bump stop", 0, 2)
+    droop_travel: Number = number("m", "Fall of the wheel until the droop stop", 0, 2)
+    stop_rate: Number = number("N/m", "Rate of a stop 10 mm in; it grows with the depth", 0, 1e9)
+    roll_center_height: float = number("m", "Roll center above the road", -1, 2, default=0.0)
+    camber: float = number("rad", "Camber at rest, top outward", -0.2, 0.2, default=0.0)
+    camber_gain: float = number("rad/m", "Camber per rise of the wheel", -5, 5, default=0.0)
+    differential: Differential = Field(default=Differential(), description="Open, unless given")
     tire: Tire = Field(default=Tire(), description="Each of the axle's two tires")
 
 
@@ -117,6 +140,8 @@ class Vehicle(Section):
     cg_to_rear: Number = number("m", "Center of gravity to the rear axle", 0.01, 15)
     cg_height: Number = number("m", "Center of gravity above the road", 0, 8)
     yaw_inertia: Number = number("kg.m2", "Yaw inertia of the whole vehicle", 1e-4, 1e8)
+    roll_inertia: Number = number("kg.m2", "Roll inertia of the sprung body", 1e-4, 1e8)
+    pitch_inertia: Number = number("kg.m2", "Pitch inertia of the sprung body", 1e-4, 1e8)
     aero: Aero = Field(default=Aero(), description="Drag and downforce")
     drive: Drive = Field(default=Drive(), description="One motor and one gear")
     brakes: Brakes = Field(default=Brakes(), description="Friction brakes")

@@ -1,63 +1,16 @@
-"""The car's body in the road's plane: gravity, air, static loads and the equations of motion."""
-
-from typing import Any, NamedTuple
+"""The body of the rungs that stay in the road's plane."""
 
 import casadi as ca
 
 from vdmodels.equations import Equations
+from vdmodels.errors import UnsuitedRung
+from vdmodels.ground import Gravity, spot_under, world_gravity
+from vdmodels.layout import mean_at, position
+from vdmodels.signals import WHEELS
 from vdmodels.symbolic import Expr, Pair, rotate, unrotate
+from vdmodels.wheel import Motion, Wheel
 
-GRAVITY = 9.80665  # m/s²
 CREEP_SPEED = 0.01  # m/s; below it a direction of travel means nothing
-
-
-class Axles(NamedTuple):
-    front: Expr
-    rear: Expr
-
-
-class Gravity(NamedTuple):
-    """Gravity on the tilted road, in m/s²: two parts along it and one pressing onto it."""
-
-    x: Expr
-    y: Expr
-    normal: Expr
-
-
-def wheelbase(car: Any) -> Expr:
-    return car.cg_to_front + car.cg_to_rear
-
-
-def static_loads(car: Any, gravity: Expr = GRAVITY) -> Axles:
-    weight = car.mass * gravity
-    return Axles(
-        front=weight * car.cg_to_rear / wheelbase(car),
-        rear=weight * car.cg_to_front / wheelbase(car),
-    )
-
-
-def world_gravity(eq: Equations) -> Gravity:
-    """In world axes, whose x lies on the tilted plane, straight above the level x axis."""
-    slope_x, slope_y = eq.parameter("road_slope_x"), eq.parameter("road_slope_y")
-    along_x = ca.sqrt(1 + slope_x**2)
-    normal = GRAVITY / ca.sqrt(1 + slope_x**2 + slope_y**2)
-    return Gravity(-GRAVITY * slope_x / along_x, -normal * slope_y / along_x, normal)
-
-
-def drag(car: Any, air_speed: Expr) -> Expr:
-    """Positive backward. It acts at the height of the CG."""
-    return _dynamic_area(car) * car.aero.drag_coefficient * air_speed * ca.fabs(air_speed)
-
-
-def downforce(car: Any, air_speed: Expr) -> Axles:
-    return Axles(
-        front=_dynamic_area(car) * car.aero.downforce_front * air_speed**2,
-        rear=_dynamic_area(car) * car.aero.downforce_rear * air_speed**2,
-    )
-
-
-def _dynamic_area(car: Any) -> Expr:
-    return 0.5 * car.aero.air_density * car.aero.frontal_area
 
 
 def sideslip(vx: Expr, vy: Expr) -> Expr:
@@ -66,14 +19,26 @@ def sideslip(vx: Expr, vy: Expr) -> Expr:
 
 
 class Pose:
-    """Position and heading in the road's plane."""
+    """Position and heading, and the road there: its friction, and gravity on its slope."""
 
     def __init__(self, eq: Equations) -> None:
         self.eq = eq
         self.x = eq.state("x", start=eq.parameter("x0"))
         self.y = eq.state("y", start=eq.parameter("y0"))
         self.yaw = eq.state("yaw", start=eq.parameter("yaw0"))
-        world = world_gravity(eq)
+        if eq.road and eq.road.relief:
+            raise UnsuitedRung(
+                f"{eq.road.source}: a rung without suspension cannot feel its {eq.road.relief}. "
+                "Use --rung full_car."
+            )
+
+        self.spots = {}
+        for wheel in WHEELS:
+            offset = rotate(*position(eq.car, wheel), self.yaw)
+            self.spots[wheel], _ = spot_under(eq, wheel, self.x + offset.x, self.y + offset.y)
+        slope_x = sum(spot.slope_x for spot in self.spots.values()) / 4
+        slope_y = sum(spot.slope_y for spot in self.spots.values()) / 4
+        world = world_gravity(eq, slope_x, slope_y)
         self.gravity = Gravity(*unrotate(world.x, world.y, self.yaw), world.normal)  # body axes
 
     def move(self, vx: Expr, vy: Expr, yaw_rate: Expr) -> None:
@@ -94,9 +59,11 @@ class PlanarBody:
         self.vy = eq.state("vy")
         self.yaw_rate = eq.state("yaw_rate")
 
-    def velocity_at(self, x: Expr, y: Expr = 0) -> Pair:
-        """Of the point (x, y) from the CG, in body axes."""
-        return Pair(self.vx - y * self.yaw_rate, self.vy + x * self.yaw_rate)
+    def wheel(self, place: str, at: Pair, steer: Expr) -> Wheel:
+        """A wheel at this point from the CG."""
+        velocity = (self.vx - at.y * self.yaw_rate, self.vy + at.x * self.yaw_rate)
+        friction = mean_at(place, lambda wheel: self.pose.spots[wheel].friction)
+        return Wheel(self.eq, place, Motion(unrotate(*velocity, steer), steer), friction)
 
     def accelerate(self, ax: Expr, ay: Expr, yaw_moment: Expr) -> None:
         eq, vx, vy, yaw_rate = self.eq, self.vx, self.vy, self.yaw_rate

@@ -1,0 +1,36 @@
+"""Drag, downforce and the push of a side wind."""
+
+from typing import NamedTuple
+
+import casadi as ca
+
+from vdmodels.equations import Equations
+from vdmodels.layout import Axles
+from vdmodels.symbolic import Expr, Pair, unrotate
+
+
+class Air(NamedTuple):
+    """In body axes. The forces in the road's plane act at the height of the CG."""
+
+    fx: Expr
+    fy: Expr
+    yaw_moment: Expr
+    downforce: Axles
+
+
+def air_forces(eq: Equations, vx: Expr, yaw: Expr) -> Air:
+    aero, wind = eq.car.aero, Pair(0, 0)
+    if "wind" in eq.ports:
+        wind = unrotate(eq.input("wind_x"), eq.input("wind_y"), yaw)
+    air_speed = vx - wind.x
+    half_rho_area = 0.5 * aero.air_density * aero.frontal_area
+    side_force = half_rho_area * aero.side_force_coefficient * wind.y * ca.fabs(air_speed)
+    return Air(
+        fx=-half_rho_area * aero.drag_coefficient * air_speed * ca.fabs(air_speed),
+        fy=side_force,
+        yaw_moment=aero.side_force_ahead * side_force,
+        downforce=Axles(
+            front=half_rho_area * aero.downforce_front * air_speed**2,
+            rear=half_rho_area * aero.downforce_rear * air_speed**2,
+        ),
+    )

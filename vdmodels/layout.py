@@ -1,0 +1,63 @@
+"""Where the wheels are, and what each carries at rest."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import casadi as ca
+
+from vdmodels.ground import GRAVITY
+from vdmodels.symbolic import Expr, Pair
+
+SIDES = {"front": ("fl", "fr"), "rear": ("rl", "rr")}
+
+
+class Axles(NamedTuple):
+    front: Expr
+    rear: Expr
+
+    def at(self, place: str) -> Expr:
+        """The value of the axle that a wheel is on."""
+        return getattr(self, axle_name(place))
+
+
+def axle_name(place: str) -> str:
+    """A place is a wheel or, on the bicycles, an axle."""
+    return "front" if place.startswith("f") else "rear"
+
+
+def axle_of(car: Any, place: str) -> Any:
+    return getattr(car, axle_name(place))
+
+
+def side_of(wheel: str) -> int:
+    """1 on the left, -1 on the right."""
+    return 1 if wheel.endswith("l") else -1
+
+
+def mean_at(place: str, value: Callable[[str], Expr]) -> Expr:
+    """A wheel's value, or the mean of an axle's two."""
+    if place not in SIDES:
+        return value(place)
+    left, right = (value(wheel) for wheel in SIDES[place])
+    return left if ca.is_equal(ca.SX(left), ca.SX(right)) else (left + right) / 2
+
+
+def position(car: Any, wheel: str) -> Pair:
+    """From the CG, in body axes."""
+    ahead = Axles(car.cg_to_front, -car.cg_to_rear)
+    return Pair(ahead.at(wheel), side_of(wheel) * axle_of(car, wheel).track / 2)
+
+
+def wheelbase(car: Any) -> Expr:
+    return car.cg_to_front + car.cg_to_rear
+
+
+def axle_masses(car: Any) -> Axles:
+    return Axles(
+        front=car.mass * car.cg_to_rear / wheelbase(car),
+        rear=car.mass * car.cg_to_front / wheelbase(car),
+    )
+
+
+def static_loads(car: Any, gravity: Expr = GRAVITY) -> Axles:
+    return Axles(*(mass * gravity for mass in axle_masses(car)))

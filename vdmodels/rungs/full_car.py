@@ -1,0 +1,31 @@
+"""A free body on four wheels that travel along straight lines."""
+
+import casadi as ca
+
+from vdmodels.chassis.car import suspended_car
+from vdmodels.chassis.corner import Carrier
+from vdmodels.equations import Equations
+from vdmodels.layout import axle_of, side_of
+from vdmodels.masses import wheel_center
+from vdmodels.steering import steer_angle
+from vdmodels.symbolic import Expr, rotate
+
+
+def full_car(eq: Equations) -> None:
+    """Full car: a free 3-D body, suspension, uneven roads and flight"""
+
+    def guide(wheel: str, travel: Expr, axle_steer: Expr) -> Carrier:
+        axle, side = axle_of(eq.car, wheel), side_of(wheel)
+        steer = steer_angle(eq.car, wheel, axle_steer)
+        lean = -side * (axle.camber + axle.camber_gain * travel)  # about the body's x axis
+
+        # The contact point moves at right angles to the line from it to the roll center.
+        outward = 2 * axle.roll_center_height / axle.track + axle.camber_gain * axle.tire.radius
+        return Carrier(
+            center=wheel_center(eq, wheel) + ca.vertcat(0, side * outward, 1) * travel,
+            axis=ca.vertcat(-ca.sin(steer), *rotate(ca.cos(steer), 0, lean)),
+            turn=ca.vertcat(-side * axle.camber_gain, 0, 0),
+            steer=steer,
+        )
+
+    suspended_car(eq, guide)

@@ -1,0 +1,39 @@
+"""Four wheels under a body that neither rolls nor pitches."""
+
+from vdmodels.aero import air_forces
+from vdmodels.controls import Controls
+from vdmodels.driveline import spin_wheels
+from vdmodels.equations import Equations
+from vdmodels.layout import position
+from vdmodels.load_transfer import axle_loads, balance, wheel_loads
+from vdmodels.planar import PlanarBody
+from vdmodels.signals import WHEELS
+from vdmodels.steering import steer_angle
+from vdmodels.symbolic import Expr
+from vdmodels.tires.stiffness import declare_cornering_stiffnesses
+
+
+def twin_track(eq: Equations) -> None:
+    """Twin track: four tires, lateral load transfer, Ackermann and differentials"""
+    car = eq.car
+    controls, body = Controls(eq), PlanarBody(eq)
+    air = air_forces(eq, body.vx, body.pose.yaw)
+    wheels = {
+        w: body.wheel(w, position(car, w), steer_angle(car, w, controls.steer_at(w)))
+        for w in WHEELS
+    }
+
+    def transferred(tire_fx: Expr, tire_fy: Expr) -> dict[str, Expr]:
+        return wheel_loads(eq, axle_loads(eq, body.pose.gravity, air, tire_fx), tire_fy)
+
+    loads, forces = balance(wheels, transferred, newton_steps=3)
+    spin_wheels(eq, controls, wheels, forces, loads)
+
+    fx, fy, yaw_moment = air.fx, air.fy, air.yaw_moment
+    for place, wheel in wheels.items():
+        arm, force = position(car, place), wheel.in_body_axes(forces[place])
+        fx, fy = fx + force.x, fy + force.y
+        yaw_moment += arm.x * force.y - arm.y * force.x + forces[place].mz
+        wheel.report(place, forces[place], loads[place])
+    body.push(fx, fy, yaw_moment)
+    declare_cornering_stiffnesses(eq)

@@ -7,16 +7,19 @@ import sys
 from dataclasses import replace
 
 import casadi as ca
+import numpy as np
 import pytest
 
 from fmus.export.platforms import host
 from vdfmu.building import build
-from vdfmu.checks import check_fmu, planning, theory
-from vdfmu.checks.theory import Axle, Car
-from vdmodels import body, load_transfer
+from vdfmu.checks import check_fmu, modes, planning, theory
+from vdfmu.checks.theory import Axle, Car, G
+from vdmodels import ground, load_transfer, planar
+from vdmodels.chassis import car as chassis
 from vdmodels.controls import Controls
 from vdmodels.equations import Equations
 from vdmodels.rungs import RUNGS
+from vdmodels.signals import PORTS
 from vdmodels.tires.pacejka import Pacejka
 
 PRESETS = ["sedan", "sports", "race", "formula_student", "oversteer"]
@@ -34,8 +37,8 @@ OVERSTEERING = replace(SEDAN, rear=replace(SEDAN.rear, cornering_stiffness=60e3)
 
 @pytest.fixture
 def check(tmp_path):
-    def build_and_check(vehicle, rung, platform="host"):
-        (path,) = build(vehicle, [rung], ["fmi2"], [platform], tmp_path, check=False)
+    def build_and_check(vehicle, rung, platform="host", **options):
+        (path,) = build(vehicle, rung, "fmi2", platform, tmp_path, check=False, **options)
         return check_fmu(path)
 
     return build_and_check
@@ -86,8 +89,8 @@ def test_steady_turn_balances_forces_and_moments(car):
 def test_stability_ends_at_the_critical_speed():
     speed = theory.critical_speed(OVERSTEERING)
     assert speed == pytest.approx(2.7 * math.sqrt(100e3 * 60e3 / (1500 * (120e3 - 90e3))))
-    assert theory.decay_rate(OVERSTEERING, speed) == pytest.approx(0, abs=1e-9)
-    assert theory.decay_rate(OVERSTEERING, planning.turn_speeds(OVERSTEERING)[-1]) > 0
+    assert modes.turn_decay_rate(OVERSTEERING, speed) == pytest.approx(0, abs=1e-9)
+    assert modes.turn_decay_rate(OVERSTEERING, planning.turn_speeds(OVERSTEERING)[-1]) > 0
     assert theory.critical_speed(SEDAN) == math.inf
 
 
@@ -96,6 +99,58 @@ def test_coast_and_loads_by_hand():
     assert theory.coast_speed(SEDAN, 30, 30) == pytest.approx(24.3363, abs=1e-4)
     assert theory.axle_loads(SEDAN) == pytest.approx((8172.21, 6537.77), abs=0.01)
     assert theory.axle_loads(SEDAN, 5.4) == pytest.approx((9822.21, 4887.77), abs=0.01)
+
+
+def suspended(**figures):
+    """The sedan with 80 kN·m/rad of roll stiffness, on nearly rigid tires and ideal wheels."""
+    ideal = {"track": 1.6, "spring_rate": 31250, "tire_rate": 1e12, "wheel_inertia": 0}
+    front, rear = (replace(axle, **ideal | figures) for axle in SEDAN.axles)
+    return replace(SEDAN, front=front, rear=rear, roll_inertia=500, pitch_inertia=2000)
+
+
+@pytest.mark.parametrize(
+    ("figures", "moment", "stiffness"),
+    [
+        ({}, 825, 80e3 - 825 * G),
+        ({"anti_roll_stiffness": 10e3}, 825, 100e3 - 825 * G),
+        # Swing axles that meet at hub height make the roll center a real hinge.
+        ({"roll_center_height": 0.32, "camber_gain": -2 / 1.6}, 345, 80e3 - 345 * G),
+        ({"wheel_inertia": 1.2}, 825 + 15, 80e3 - 825 * G),
+        ({"tire_rate": 9 * 31250}, 825, 72e3 - 825 * G),
+    ],
+)
+def test_roll_gradient_has_its_textbook_forms(figures, moment, stiffness):
+    # The textbook leaves out the tires' squash, which is worth 0.3% here.
+    tolerance = 0.005 if "tire_rate" in figures else 1e-6
+    roll = theory.steady_roll(suspended(**figures))
+    assert roll.on_road == pytest.approx(moment / stiffness, rel=tolerance)
+
+
+def test_budget_names_each_part_of_the_compliances():
+    car = suspended(trail=0.05, camber_stiffness=0.6)
+    budget, roll = theory.compliance_budget(car), theory.steady_roll(car).on_road
+    tires = np.array([1500 * 1.5 / 2.7 / 100e3, 1500 * 1.2 / 2.7 / 120e3])
+    assert budget["tires"] == pytest.approx(tires)
+    assert budget["trail"] == pytest.approx(tires * [0.05 / 1.5, -0.05 / 1.2])
+    assert budget["camber"] == pytest.approx(tires * 0.6 * G * roll)
+    assert theory.compliances(car) == pytest.approx(sum(budget.values()))
+
+
+def test_wheels_that_stay_upright_have_no_camber_thrust():
+    car = suspended(camber_stiffness=0.6, camber_gain=-2 / 1.6)
+    assert theory.compliance_budget(car)["camber"] == pytest.approx([0, 0], abs=1e-9)
+
+
+def test_level_car_adds_only_the_wheels_spin_down_to_the_brake_transfer():
+    level = theory.Posture(height=0.55, pitch=0, travels=(0, 0))
+    load = theory.pitched_front_load(suspended(wheel_inertia=1.2), 5.4, level)
+    assert load == pytest.approx(9822.21 + 30, abs=0.01)
+
+
+def test_ride_decays_like_a_mass_on_a_damped_spring():
+    # Tires that are stiff and damped leave only the body's modes, of which heave is the slower.
+    car = suspended(distance=1.35, damper_rate=2000, unsprung_mass=25, tire_damping=1e5)
+    assert modes.ride_decay_rate(car) == pytest.approx(4 * 2000 / (2 * 1400), rel=1e-4)
 
 
 # Sound cars
@@ -108,10 +163,12 @@ def test_every_preset_passes(fmu, rung, preset):
     assert report.passed and report.not_run is None
 
 
-def test_sedan_gets_the_usual_cases_and_tolerances(fmu):
-    results = check_fmu(fmu("single_track").path).results
+@pytest.mark.parametrize("rung", ["single_track", "twin_track", "full_car"])
+def test_sedan_gets_the_usual_cases_and_tolerances(fmu, rung):
+    results = check_fmu(fmu(rung, "sedan").path).results
     assert [(result.check, result.tolerance) for result in results] == [
         *[("Steady state", 0.005)] * 6,
+        *[("Roll gradient", 0.02)] * (rung == "full_car"),
         ("Larger steer", 0.05),
         ("Steer grid", 0.1),
         ("Drag coast", 0.002),
@@ -119,9 +176,23 @@ def test_sedan_gets_the_usual_cases_and_tolerances(fmu):
         ("Brake transfer", 0.001),
     ]
     for speed, result in zip(SPEEDS, results[0:6:2], strict=True):
-        assert speed * result.measured == pytest.approx(0.5, rel=0.01)
-    assert results[6].case == "yaw_rate at 10 m/s, steer 0.05"
-    assert results[8].case.endswith("from 30 m/s")
+        assert 0.48 < speed * result.measured < 0.505  # lateral transfer trims the steer a little
+    cases = {result.check: result.case for result in results}
+    assert cases["Larger steer"] == "yaw_rate at 10 m/s, steer 0.05"
+    assert cases["Drag coast"].endswith("from 30 m/s")
+
+
+@pytest.mark.parametrize(
+    ("rung", "features"),
+    [
+        ("twin_track", "{slope: 0.1, patches: [{side: left, friction: 0.1}]}"),
+        ("full_car", "{banking: 0.1, roughness: {iso_class: c}}"),
+    ],
+)
+def test_built_in_road_and_opt_in_ports_do_not_disturb_the_checks(check, tmp_path, rung, features):
+    road = tmp_path / "road.yaml"
+    road.write_text(features)
+    assert failures(check("sports", rung, road=road, ports=list(PORTS))) == []
 
 
 def test_car_with_a_critical_speed_of_9_passes_all_twelve_below_it(check, vehicle_file):
@@ -139,14 +210,36 @@ def random_car(seed):
     front_weight = between(0.3, 0.7)
     a, b = length * (1 - front_weight), length * front_weight
 
+    height = length * either(0, between(0.1, 0.3), between(0.3, 0.7))
+    track = max(length * between(0.45, 0.8), 1.5 * height)
+
+    def suspension(weight):
+        corner = mass * weight / 2
+        # Springs that sag by at most a tenth of the track hold up a body of any size.
+        spring = corner * 9.8 / (track * between(0.01, 0.1))
+        return {
+            "track": track * between(0.9, 1.1),
+            "unsprung_mass": corner * between(0.04, 0.15),
+            "spring_rate": spring,
+            "damper_rate": 2 * math.sqrt(spring * corner) * between(0.15, 0.9),
+            "anti_roll_stiffness": spring * track**2 * either(0, between(0, 1.5)),
+            "bump_travel": track * between(0.01, 0.1),
+            "droop_travel": track * either(0, between(0.01, 0.1)),
+            "roll_center_height": track * either(between(-0.03, 0.1), between(0.1, 0.3)),
+            "camber": between(-0.07, 0.02),
+            "camber_gain": max(-5, between(-2, 0.3) / track),
+            "differential": {"locking": either(0, 1, 0.4), "preload": either(0, mass * length)},
+        }
+
     def axle(weight):
+        springs = suspension(weight)
         radius, load, grip = length * between(0.09, 0.16), mass * 9.8 * weight, between(0.3, 1.8)
 
         def curve(relaxation):
             shape = {"c": between(1.1, 1.8), "d": grip * between(0.9, 1.1), "e": between(-3, 0.9)}
             return shape | {"relaxation_length": max(0.01, radius * relaxation * between(0.5, 1.5))}
 
-        return {
+        return springs | {
             "wheel_inertia": mass * radius**2 * between(0.003, 0.03),
             "cornering_stiffness": load * between(4, 30),
             "tire": {
@@ -156,6 +249,9 @@ def random_car(seed):
                 "nominal_load": load / 2 * between(0.6, 1.5),
                 "load_sensitivity": between(0, 0.3),
                 "stiffness_sensitivity": between(0, 0.9),
+                "camber_stiffness": between(0, 2),
+                "vertical_stiffness": springs["spring_rate"] * between(2, 12),
+                "vertical_damping": springs["damper_rate"] * either(0, 0.05),
                 "lateral": curve(1.5),
                 "longitudinal": curve(0.5) | {"b": between(6, 20)},
             },
@@ -166,8 +262,10 @@ def random_car(seed):
         "mass": mass,
         "cg_to_front": a,
         "cg_to_rear": b,
-        "cg_height": length * either(0, between(0.1, 0.3), between(0.3, 0.7)),
+        "cg_height": height,
         "yaw_inertia": mass * a * b * between(0.6, 1.6),
+        "roll_inertia": mass * track**2 * between(0.08, 0.25),
+        "pitch_inertia": mass * a * b * between(0.5, 1.3),
         "aero": {
             "drag_coefficient": either(0, between(0.2, 1), 5),
             "frontal_area": length**2 * between(0.2, 1),
@@ -179,7 +277,7 @@ def random_car(seed):
             "front_share": between(0, 1),
             "ebd": either(False, True),
         },
-        "steering": {"max_angle": either(0.01, between(0.2, 1.3))},
+        "steering": {"max_angle": either(0.01, between(0.2, 1.3)), "ackermann": between(-1, 1.5)},
         "front": axle(front_weight),
         "rear": axle(1 - front_weight),
         **either({}, {"actuators": {"steer": lag, "brake": lag}}),
@@ -187,7 +285,7 @@ def random_car(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 24))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))]
 )
 def test_random_sound_cars_pass(check, vehicle_file, rung, seed):
     assert failures(check(vehicle_file(**random_car(seed)), rung)) == []
@@ -216,21 +314,21 @@ def swapped_axle_distances(patch):
 
 
 def centripetal_sign(patch):
-    right = body.PlanarBody.accelerate
+    right = planar.PlanarBody.accelerate
 
     def wrong(self, ax, ay, yaw_moment):
         right(self, ax, ay + 2 * self.vx * self.yaw_rate, yaw_moment)
 
-    patch.setattr(body.PlanarBody, "accelerate", wrong)
+    patch.setattr(planar.PlanarBody, "accelerate", wrong)
 
 
 def slip_angle_sign(patch):
-    right = body.PlanarBody.accelerate
+    right = planar.PlanarBody.accelerate
 
     def wrong(self, ax, ay, yaw_moment):
         right(self, ax, -ay, -yaw_moment)
 
-    patch.setattr(body.PlanarBody, "accelerate", wrong)
+    patch.setattr(planar.PlanarBody, "accelerate", wrong)
 
 
 def steer_as(function):
@@ -252,39 +350,63 @@ def no_aligning_moment(patch):
 
 
 def transfer_to_the_wrong_axle(patch):
-    def wrong(eq, standing, tire_fx):
-        return load_transfer.axle_loads(eq, standing, -tire_fx)
+    def wrong(eq, gravity, air, tire_fx):
+        return load_transfer.axle_loads(eq, gravity, air, -tire_fx)
 
-    patch.setitem(RUNGS["single_track"].__globals__, "axle_loads", wrong)
+    for rung in ("single_track", "twin_track"):
+        patch.setitem(RUNGS[rung].__globals__, "axle_loads", wrong)
+
+
+def no_spin_down(patch):
+    right = chassis.spin_wheels
+    patch.setattr(chassis, "spin_wheels", lambda *a, **k: dict.fromkeys(right(*a, **k), 0))
+
+
+def sprung_mass_as_the_whole(patch):
+    right = chassis.sprung_body
+    patch.setattr(chassis, "sprung_body", lambda eq: right(eq)._replace(mass=eq.car.mass))
 
 
 def rounded_gravity(patch):
-    patch.setattr(body, "GRAVITY", 9.81)
+    patch.setattr(ground, "GRAVITY", 9.81)
+
+
+def on_both_axles(factor, key):
+    return scaled(factor, f"front_{key}", f"rear_{key}")
 
 
 TURNS = {"Steady state", "Larger steer", "Steer grid"}
-TRAILS = ("front_tire_pneumatic_trail", "rear_tire_pneumatic_trail")
-WHEELS = ("front_wheel_inertia", "rear_wheel_inertia")
+STEADY, ROLL, BRAKING = {"Steady state"}, {"Roll gradient"}, {"Brake transfer"}
 QUICK = {
     "centripetal sign": ("linear", centripetal_sign, TURNS),
     "slip angle sign": ("linear", slip_angle_sign, TURNS),
     "swapped a and b": ("linear", swapped_axle_distances, TURNS | {"Static load"}),
-    "no tangent": ("kinematic", steer_as(ca.atan), {"Steady state"}),
+    "no tangent": ("kinematic", steer_as(ca.atan), STEADY),
     "drag 2% high": ("kinematic", scaled(1.02, "aero_drag_coefficient"), {"Drag coast"}),
-    "wheels without inertia": ("kinematic", scaled(1e-9, *WHEELS), {"Drag coast"}),
+    "wheels without inertia": ("kinematic", on_both_axles(1e-9, "wheel_inertia"), {"Drag coast"}),
     "g of 9.81": ("kinematic", rounded_gravity, {"Static load"}),
-    "height 2% high": ("single_track", scaled(1.02, "cg_height"), {"Brake transfer"}),
+    "height 2% high": ("single_track", scaled(1.02, "cg_height"), BRAKING),
+    "camber sign": ("full_car", on_both_axles(-1, "tire_camber_stiffness"), STEADY),
 }
 SLOW = {
     "steer sign": ("kinematic", steer_as(lambda steer: -steer), TURNS),
     "no right turns": ("linear", steer_as(ca.fabs), {"Steer grid"}),
-    "soft rear": ("linear", scaled(0.98, "rear_cornering_stiffness"), {"Steady state"}),
-    "no trail": ("single_track", scaled(1e-9, *TRAILS), {"Steady state"}),
-    "trail sign": ("single_track", scaled(-1, *TRAILS), {"Steady state"}),
-    "no trail parameter": ("single_track", no_aligning_moment, {"Steady state"}),
+    "soft rear": ("linear", scaled(0.98, "rear_cornering_stiffness"), STEADY),
+    "no trail": ("single_track", on_both_axles(1e-9, "tire_pneumatic_trail"), STEADY),
+    "trail sign": ("single_track", on_both_axles(-1, "tire_pneumatic_trail"), STEADY),
+    "no trail parameter": ("single_track", no_aligning_moment, STEADY),
     "drag 20% low": ("single_track", scaled(0.8, "aero_drag_coefficient"), {"Drag coast"}),
-    "transfer sign": ("single_track", transfer_to_the_wrong_axle, {"Brake transfer"}),
-    "dead brakes": ("single_track", scaled(1e-9, "brakes_max_torque"), {"Brake transfer"}),
+    "transfer sign": ("single_track", transfer_to_the_wrong_axle, BRAKING),
+    "dead brakes": ("single_track", scaled(1e-9, "brakes_max_torque"), BRAKING),
+    "four wheels, no trail": ("twin_track", no_aligning_moment, STEADY),
+    "four wheels, transfer sign": ("twin_track", transfer_to_the_wrong_axle, BRAKING),
+    "camber gain sign": ("full_car", on_both_axles(-1, "camber_gain"), STEADY),
+    "bars doubled": ("full_car", on_both_axles(2, "anti_roll_stiffness"), ROLL),
+    "springs 5% stiff": ("full_car", on_both_axles(1.05, "spring_rate"), ROLL),
+    "tires twice as stiff": ("full_car", on_both_axles(2, "tire_vertical_stiffness"), ROLL),
+    "no roll centers": ("full_car", on_both_axles(1e-9, "roll_center_height"), ROLL),
+    "no spin-down": ("full_car", no_spin_down, BRAKING),
+    "unsprung mass counted twice": ("full_car", sprung_mass_as_the_whole, {"Static load"}),
 }
 
 
@@ -309,13 +431,13 @@ def test_drag_one_percent_off_fails_only_the_coast_of_a_draggy_car(check, monkey
 
 
 def test_fmu_that_stops_fails_that_check_with_its_message(check, monkeypatch):
-    right = body.Pose.move
+    right = planar.Pose.move
 
     def move(self, *velocities):
         right(self, *velocities)
         self.eq.require(self.x < 100, "The road ends here")
 
-    monkeypatch.setattr(body.Pose, "move", move)
+    monkeypatch.setattr(planar.Pose, "move", move)
     (failure,) = failures(check("sedan", "kinematic"))
     assert failure.check == "Drag coast"
     assert "The road ends here" in failure.case

@@ -1,5 +1,6 @@
 """The checks. Each drives the FMU and yields measurements beside their closed forms."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,20 +10,32 @@ from vdfmu.checks.rig import Rig
 from vdmodels.errors import SimulationError
 
 GENTLE_TURN = 0.5  # m/s²
+STEADY_TOLERANCE = 0.005
 FIRM_STEER = 0.05  # rad
 GRID_TURNS = (-1.45, 2.9)  # m/s²; one to the right and one to the left
 PARKING_SPEED = 2.0  # m/s
 COAST_TIME, COAST_SAMPLES = 30.0, 6  # s
 REST_TIME = 0.2  # s
-BRAKING_SPEED, BRAKING_TIME = 20.0, 1.0  # m/s, s
 
 
 def steady_state(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     for speed in planning.turn_speeds(rig.car):
-        wanted = planning.steer_for(rig.car, speed, GENTLE_TURN)
-        yield from _turn(rig, speed, min(wanted, _most_steer(rig, speed, tolerance)), tolerance)
+        yield from _turn(rig, speed, _gentle_steer(rig, speed), tolerance)
     if not rig.car.slips:  # only a large angle tells tan δ from δ
         yield _turn(rig, PARKING_SPEED, rig.own("steering_max_angle"), tolerance).yaw_rate
+
+
+def roll_gradient(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    if not rig.car.suspended:
+        return
+    speed, roll = planning.turn_speeds(rig.car)[1], theory.steady_roll(rig.car)
+    end = _settled(rig, speed, _gentle_steer(rig, speed), STEADY_TOLERANCE)
+    if not end["ay"]:
+        raise SimulationError("did not turn")
+    # With high roll centers, the springs and the tires can cancel each other.
+    parts = max(abs(roll.on_front), abs(roll.on_rear))
+    case = f"roll over ay at {speed:.3g} m/s"
+    yield Comparison(case, "rad.s2/m", roll.on_road, end["roll"] / end["ay"], least_scale=parts)
 
 
 def larger_steer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
@@ -53,10 +66,9 @@ def drag_coast(rig: Rig, tolerance: float) -> Iterator[Comparison]:
 
 def static_load(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     front, rear = theory.axle_loads(rig.car)
-    with rig.start() as run:
-        run.step(REST_TIME)
-        for load, wheels in ((front, ("fz_fl", "fz_fr")), (rear, ("fz_rl", "fz_rr"))):
-            yield _worst(Comparison(f"{fz} at rest", "N", load / 2, run[fz]) for fz in wheels)
+    end = rig.after(REST_TIME)
+    for load, wheels in ((front, ("fz_fl", "fz_fr")), (rear, ("fz_rl", "fz_rr"))):
+        yield _worst(Comparison(f"{fz} at rest", "N", load / 2, end[fz]) for fz in wheels)
 
 
 def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
@@ -65,19 +77,25 @@ def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     # The car's own brakes might be too weak to move any load, or lock a wheel.
     wanted = planning.firm_deceleration(rig.car)
     front, rear = theory.brake_torques(rig.car, wanted)
-    with rig.start(
-        vx0=BRAKING_SPEED,
+    time = planning.braking_time(rig.car, tolerance)
+    end = rig.after(
+        time,
+        vx0=planning.braking_start_speed(rig.car, time),
         brake=1,
         brakes_max_torque=front + rear,
         brakes_front_share=front / (front + rear),
         brakes_ebd=False,
-    ) as run:
-        run.step(BRAKING_TIME)
-        deceleration, measured = -run["ax"], run["fz_fl"] + run["fz_fr"]
+    )
+    deceleration = -end["ax"] / math.cos(end.get("pitch", 0))  # along the road
     # A car that did not brake would balance too, and prove nothing.
     if abs(deceleration / wanted - 1) > 0.1:
         raise SimulationError(f"braked at {deceleration:.3g} m/s2 instead of {wanted:.3g}")
-    expected, _ = theory.axle_loads(rig.car, deceleration)
+    if rig.car.suspended:
+        posture = theory.Posture(end["z"], end["pitch"], (end["travel_fl"], end["travel_rl"]))
+        expected = theory.pitched_front_load(rig.car, deceleration, posture)
+    else:
+        expected, _ = theory.axle_loads(rig.car, deceleration)
+    measured = end["fz_fl"] + end["fz_fr"]
     yield Comparison(f"front axle load at {deceleration:.2g} m/s2", "N", expected, measured)
 
 
@@ -88,7 +106,8 @@ class Check(NamedTuple):
 
 
 CHECKS = (
-    Check("Steady state", steady_state, 0.005),
+    Check("Steady state", steady_state, STEADY_TOLERANCE),
+    Check("Roll gradient", roll_gradient, 0.02),
     Check("Larger steer", larger_steer, 0.05),
     Check("Steer grid", steer_grid, 0.10),
     Check("Drag coast", drag_coast, 0.002),
@@ -104,15 +123,23 @@ class _Turn(NamedTuple):
 
 def _turn(rig: Rig, speed: float, steer: float, tolerance: float) -> _Turn:
     """Cornering slows a coasting car a little, so theory is taken at the speed it ends with."""
-    with rig.start(vx0=speed, steer=steer) as run:
-        run.step(planning.settling_time(rig.car, speed, tolerance))
-        yaw_rate, vy = theory.steady_turn(rig.car, run["vx"], steer)
-        case = f"at {speed:.3g} m/s, steer {steer:.2g}"
-        rolling_vy = abs(rig.car.rear.distance * yaw_rate)
-        return _Turn(
-            Comparison(f"yaw_rate {case}", "rad/s", yaw_rate, run["yaw_rate"]),
-            Comparison(f"vy {case}", "m/s", vy, run["vy"], least_scale=rolling_vy),
-        )
+    end = _settled(rig, speed, steer, tolerance)
+    yaw_rate, vy = theory.steady_turn(rig.car, end["vx"], steer)
+    case = f"at {speed:.3g} m/s, steer {steer:.2g}"
+    rolling_vy = abs(rig.car.rear.distance * yaw_rate)
+    return _Turn(
+        Comparison(f"yaw_rate {case}", "rad/s", yaw_rate, end["yaw_rate"]),
+        Comparison(f"vy {case}", "m/s", vy, end["vy"], least_scale=rolling_vy),
+    )
+
+
+def _settled(rig: Rig, speed: float, steer: float, tolerance: float) -> dict[str, float]:
+    return rig.after(planning.settling_time(rig.car, speed, tolerance), vx0=speed, steer=steer)
+
+
+def _gentle_steer(rig: Rig, speed: float) -> float:
+    wanted = planning.steer_for(rig.car, speed, GENTLE_TURN)
+    return min(wanted, _most_steer(rig, speed, STEADY_TOLERANCE))
 
 
 def _most_steer(rig: Rig, speed: float, tolerance: float) -> float:

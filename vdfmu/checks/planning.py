@@ -5,13 +5,15 @@ All of them follow from the car's figures, never from what a run gave.
 
 import math
 
-from vdfmu.checks import theory
+from vdfmu.checks import modes, theory
 from vdfmu.checks.theory import Car, G
 
 SPEEDS = (10.0, 20.0, 30.0)  # m/s
 NEAREST_CRITICAL = 0.85  # share of the critical speed; closer to it, a turn hardly settles
 GRIP_USED = 0.4  # share of the peak force that an experiment may ask of a tire
 LONGEST_TIME_CONSTANT = 10.0  # s; ends the run of a car that never settles
+BRAKING_TIME = 1.0  # s, unless the body takes longer to settle
+TOP_SPEED = 200.0  # m/s from which a car may brake
 
 
 def turn_speeds(car: Car) -> list[float]:
@@ -30,32 +32,62 @@ def linear_range(car: Car, speed: float, tolerance: float) -> float:
         return math.inf
     # Each term is a relative error over the squared lateral acceleration.
     steer = steer_for(car, speed, 1.0)
-    slip_front, slip_rear = theory.compliances(car)
-    soft_front, soft_rear = (a.softening / (a.side_grip * G) ** 2 for a in (car.front, car.rear))
-    angles = max(steer, slip_front, slip_rear) ** 2
+    slip_front, slip_rear = map(abs, theory.compliances(car))
+    transfers = _transfers(car)
+    # A pair of tires loses at most a quarter of the squared transfer from its stiffness, and
+    # the drag of slipping tires moves load between the axles.
+    forward = car.mass * max(slip_front, slip_rear) * car.cg_height / car.wheelbase
+    soft_front, soft_rear = (
+        axle.softening / (axle.side_grip * G) ** 2 + transfer**2 / 4 + forward / load
+        for axle, transfer, load in zip(car.axles, transfers, theory.axle_loads(car), strict=True)
+    )
+    roll = abs(theory.steady_roll(car).on_road) if car.suspended else 0
+    angle = max(steer, slip_front, slip_rear)
     # The yaw rate follows a difference of slip angles, which magnifies the error of either.
     yaw_rate = max(soft_front * slip_front, soft_rear * slip_rear) / steer
+    # So does vy, which is what the rear axle's slip leaves of b r.
+    rolling, slipping = car.rear.distance, slip_rear * speed**2
+    vy = soft_rear * slipping / max(rolling, abs(rolling - slipping))
+    # The inner and outer wheel slip at different angles, and the loaded one counts for more.
+    spread = (1 + abs(car.ackermann)) * car.front.track / (2 * car.wheelbase) * angle**2
+    ackermann = transfers[0] * spread / steer
     # Slipping tires slow the car, and the turn lags one time constant behind the speed.
     sensitivity = abs(2 * car.wheelbase / theory.steer_per_curvature(car, speed) - 1) / speed
-    lag = sensitivity * max(slip_front, slip_rear) * _time_constant(car, speed)
-    accurate = math.sqrt(tolerance / 2 / (angles + yaw_rate + soft_rear + lag))
-    gripping = GRIP_USED * G * min(car.front.side_grip, car.rear.side_grip)
+    lag = sensitivity * max(slip_front, slip_rear) * _turn_time_constant(car, speed)
+    omitted = angle**2 + roll**2 + yaw_rate + vy + ackermann + lag
+    accurate = math.sqrt(tolerance / 2 / omitted)
+    lifting = 1 / max(transfers) if any(transfers) else math.inf
+    gripping = GRIP_USED * min(G * car.front.side_grip, G * car.rear.side_grip, lifting)
     return steer * min(accurate, gripping)
 
 
 def settling_time(car: Car, speed: float, tolerance: float) -> float:
-    """Until the slowest mode has fallen to a fiftieth of the tolerance."""
+    """Of a turn: until the slowest mode has fallen to a fiftieth of the tolerance."""
     if not car.slips:
         return 0.01
-    return math.log(50 / tolerance) * _time_constant(car, speed)
+    return math.log(50 / tolerance) * _turn_time_constant(car, speed)
+
+
+def braking_time(car: Car, tolerance: float) -> float:
+    """Until heave and pitch have fallen to a tenth of the tolerance."""
+    if not car.suspended:
+        return BRAKING_TIME
+    settling = math.log(10 / tolerance) * _time_constant(modes.ride_decay_rate(car))
+    return min(max(BRAKING_TIME, settling), (TOP_SPEED - SPEEDS[0]) / firm_deceleration(car))
+
+
+def braking_start_speed(car: Car, time: float) -> float:
+    """The middle usual speed, or enough to end at the lowest."""
+    return max(SPEEDS[1], SPEEDS[0] + firm_deceleration(car) * time)
 
 
 def coast_start_speed(car: Car) -> float:
-    """The highest usual speed, unless drag would slow the car faster than its wheels follow."""
+    """The highest stable speed, unless drag would slow the car faster than its wheels follow."""
+    stable = turn_speeds(car)[-1]
     if not car.drag_factor:
-        return SPEEDS[-1]
+        return stable
     force = theory.effective_mass(car) * firm_deceleration(car)
-    return min(SPEEDS[-1], math.sqrt(force / car.drag_factor))
+    return min(stable, math.sqrt(force / car.drag_factor))
 
 
 def firm_deceleration(car: Car) -> float:
@@ -64,5 +96,23 @@ def firm_deceleration(car: Car) -> float:
     return GRIP_USED * G * min(1, car.front.brake_grip, car.rear.brake_grip, lifting)
 
 
-def _time_constant(car: Car, speed: float) -> float:
-    return 1 / max(theory.decay_rate(car, speed), 1 / LONGEST_TIME_CONSTANT)
+def _transfers(car: Car) -> list[float]:
+    """About the share of its load that each axle's inner wheel loses, per m/s²."""
+    if not car.front.track:
+        return [0.0, 0.0]
+    loads = theory.axle_loads(car)
+    geometric = [load / G * a.roll_center_height for a, load in zip(car.axles, loads, strict=True)]
+    elastic = car.mass * car.cg_height - sum(geometric)
+    roll = elastic / sum(axle.roll_stiffness for axle in car.axles)
+    return [
+        abs(moment + axle.roll_stiffness * roll) / (axle.track * load / 2)
+        for axle, load, moment in zip(car.axles, loads, geometric, strict=True)
+    ]
+
+
+def _turn_time_constant(car: Car, speed: float) -> float:
+    return _time_constant(modes.turn_decay_rate(car, speed))
+
+
+def _time_constant(decay_rate: float) -> float:
+    return 1 / max(decay_rate, 1 / LONGEST_TIME_CONSTANT)

@@ -1,7 +1,7 @@
 """An FMU on the test rig: the car that its parameters describe, and runs that isolate an effect."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from vdfmu.checks import theory
 from vdfmu.checks.theory import Axle, Car
@@ -12,16 +12,43 @@ DISTURBANCES = (
     "aero_drag_coefficient",
     "aero_downforce_front",
     "aero_downforce_rear",
-    "front_tire_rolling_resistance",
-    "rear_tire_rolling_resistance",
+    "road_enabled",
     "road_slope_x",
     "road_slope_y",
+    *(
+        f"{axle}_{key}"
+        for axle in ("front", "rear")
+        for key in (
+            "tire_rolling_resistance",
+            "differential_locking",
+            "differential_preload",
+            "camber",
+            "stop_rate",
+        )
+    ),
 )
+
+# Each of an axle's figures in theory, and its parameter. An FMU that leaves one out fails.
+FOUR_WHEELS = {
+    "track": "track",
+    "roll_center_height": "roll_center_height",
+    "spring_rate": "spring_rate",
+    "anti_roll_stiffness": "anti_roll_stiffness",
+}
+SUSPENSION = {
+    "unsprung_mass": "unsprung_mass",
+    "damper_rate": "damper_rate",
+    "tire_rate": "tire_vertical_stiffness",
+    "tire_damping": "tire_vertical_damping",
+    "camber_gain": "camber_gain",
+    "camber_stiffness": "tire_camber_stiffness",
+}
 
 
 class Rig:
     def __init__(self, fmu: Fmu) -> None:
         self.fmu = fmu
+        self.after = cache(self._after)  # so that checks can share a run
 
     def has(self, name: str) -> bool:
         return name in self.fmu.variables
@@ -29,6 +56,12 @@ class Rig:
     def start(self, **values: float) -> Simulation:
         """Actuators start at the first demand, so inputs given here act without their lag."""
         return self.fmu.start(**{name: 0.0 for name in DISTURBANCES if self.has(name)} | values)
+
+    def _after(self, duration: float, **values: float) -> dict[str, float]:
+        """The outputs at the end of a run with constant inputs."""
+        with self.start(**values) as run:
+            run.step(duration)
+            return {name: run[name] for name in self.fmu.names("output")}
 
     def own(self, parameter: str) -> float:
         """The value that the FMU was built with."""
@@ -55,6 +88,15 @@ class Rig:
             front = self._with_magic_formula(car.front, "front", front_load / 2)
             rear = self._with_magic_formula(car.rear, "rear", rear_load / 2)
             car = replace(car, front=front, rear=rear)
+        if self.has("front_spring_rate"):
+            car = self._with_axle_figures(car, FOUR_WHEELS)
+            car = replace(car, ackermann=self.own("steering_ackermann"))
+        if self.has("roll"):
+            car = replace(
+                self._with_axle_figures(car, SUSPENSION),
+                roll_inertia=self.own("roll_inertia"),
+                pitch_inertia=self.own("pitch_inertia"),
+            )
         return car
 
     def _axle(self, name: str) -> Axle:
@@ -63,6 +105,13 @@ class Rig:
             radius=self.own(f"{name}_tire_radius"),
             wheel_inertia=self.own(f"{name}_wheel_inertia"),
         )
+
+    def _with_axle_figures(self, car: Car, parameters: dict[str, str]) -> Car:
+        front, rear = (
+            replace(axle, **{key: self.own(f"{name}_{own}") for key, own in parameters.items()})
+            for name, axle in zip(("front", "rear"), car.axles, strict=True)
+        )
+        return replace(car, front=front, rear=rear)
 
     def _with_magic_formula(self, axle: Axle, name: str, load: float) -> Axle:
         def tire(key: str) -> float:

@@ -1,0 +1,78 @@
+"""How fast a car settles: the decay rate of its slowest mode, in 1/s, and unstable below 0.
+
+The rates only size the runs, so they leave out the small couplings of the unsprung masses.
+"""
+
+import numpy as np
+
+from vdfmu.checks import theory
+from vdfmu.checks.theory import Array, Car, G
+
+
+def turn_decay_rate(car: Car, speed: float) -> float:
+    """Of sideslip, yaw and roll, with or without the tires' lag."""
+    front, rear = car.axles
+    a, b = theory.force_arms(car)
+    # The states are vy and r, then with suspension the rates of the roll angles and the angles.
+    free = np.array([[0, -speed], [0, 0]])
+    pushing = np.array([[1, 1], [a, -b]]) / [[car.mass], [car.yaw_inertia]]
+    sliding = np.array([[1, front.distance], [1, -rear.distance]])
+    thrust = np.zeros((2, 2))
+    if car.suspended:
+        inertia, damping = _roll_inertia_and_damping(car)
+        rolling = _first_order(inertia, damping, theory.roll_stiffness(car))
+        centers = np.diag([axle.roll_center_height for axle in car.axles])
+        arms = np.vstack([[car.cg_height] * 2, -centers])
+        free = np.block([[free, np.zeros((2, 6))], [np.zeros((6, 2)), rolling]])
+        pushing = np.vstack([pushing, np.linalg.solve(inertia, arms), np.zeros((3, 2))])
+        sliding = np.hstack([sliding, arms.T, np.zeros((2, 3))])
+        thrust = np.hstack([np.zeros((2, 5)), theory.camber_thrusts(car)])
+
+    # d/dt states = free states + pushing [Fyf, Fyr], and the forces tend to tires states.
+    stiffness = np.diag([axle.cornering_stiffness for axle in car.axles])
+    tires = -stiffness @ sliding / speed - thrust
+    systems = [free + pushing @ tires]
+    if front.relaxation_length and rear.relaxation_length:
+        lag = np.diag([speed / axle.relaxation_length for axle in car.axles])
+        systems.append(np.block([[free, pushing], [lag @ tires, -lag]]))
+    return min(map(_decay_rate, systems))
+
+
+def ride_decay_rate(car: Car) -> float:
+    """Of heave, pitch and wheel hop."""
+    # Each row gives a rise from the body's heave and pitch and the two axles' heights.
+    springs = np.array([[-1, car.front.distance, 1, 0], [-1, -car.rear.distance, 0, 1]])
+    tires = np.array([[0, 0, 1, 0], [0, 0, 0, 1]])
+    unsprung = [2 * axle.unsprung_mass for axle in car.axles]
+    inertia = np.diag([car.mass - sum(unsprung), car.pitch_inertia, *unsprung])
+    damping = _acting(springs, [2 * axle.damper_rate for axle in car.axles])
+    damping += _acting(tires, [2 * axle.tire_damping for axle in car.axles])
+    stiffness = _acting(springs, [2 * axle.spring_rate for axle in car.axles])
+    stiffness += _acting(tires, [2 * axle.tire_rate for axle in car.axles])
+    stiffness[1, 1] -= car.mass * G * car.cg_height
+    return _decay_rate(_first_order(inertia, damping, stiffness))
+
+
+def _roll_inertia_and_damping(car: Car) -> tuple[Array, Array]:
+    # Each row gives the roll across a part from the angles of `theory.Roll`.
+    springs, tires = np.array([[0, 1, 0], [0, 0, 1]]), np.array([[1, -1, 0], [1, 0, -1]])
+    inertia = _acting(tires, [axle.in_roll(axle.unsprung_mass) for axle in car.axles])
+    inertia[0, 0] += car.roll_inertia
+    damping = _acting(springs, [axle.in_roll(axle.damper_rate) for axle in car.axles])
+    damping += _acting(tires, [axle.in_roll(axle.tire_damping) for axle in car.axles])
+    return inertia, damping
+
+
+def _acting(motions: Array, rates: list[float]) -> Array:
+    """The matrix of parts that each resist one of these motions."""
+    return motions.T @ np.diag(rates).astype(float) @ motions
+
+
+def _first_order(inertia: Array, damping: Array, stiffness: Array) -> Array:
+    """The system matrix over the velocities, then the positions."""
+    accelerations = -np.linalg.solve(inertia, np.hstack([damping, stiffness]))
+    return np.vstack([accelerations, np.eye(*accelerations.shape)])
+
+
+def _decay_rate(system: Array) -> float:
+    return -float(np.linalg.eigvals(system).real.max())

@@ -11,9 +11,11 @@ _HOMES = {
     "build": "vdfmu.building",
     "check": "vdfmu.checking",
     "new": "vdfmu.describing",
+    "run": "vdfmu.running",
     "Fmu": "vdfmu.fmu",
     "InputError": "vdmodels.errors",
     "SimulationError": "vdmodels.errors",
+    "RunStopped": "vdfmu.running",
     "CheckFailed": "vdfmu.checking",
 }
 __all__ = list(_HOMES)

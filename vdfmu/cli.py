@@ -21,6 +21,10 @@ app = typer.Typer(
 Vehicle = Annotated[str, Argument(help="A vehicle file, or a preset such as sedan.")]
 Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 Names = list[str] | None
+Road = Annotated[str | None, Option(help="A road to build in: jump, bump or a file.")]
+Ports = Annotated[
+    Names, Option("--with", help="More inputs: wheel_torques, road, rear_steer, wind.")
+]
 
 
 @app.command()
@@ -29,17 +33,21 @@ def build(
     rung: Annotated[Names, Option(help="Default: every rung that the file has keys for.")] = None,
     format: Annotated[Names, Option(help="fmi2 (the default) or python.")] = None,
     platform: Annotated[Names, Option(help="host, x86_64-linux, ... Default: all.")] = None,
+    road: Road = None,
+    ports: Ports = None,
     output: Annotated[Path, Option("--output", "-o", help="Folder to write to.")] = Path("out"),
     checked: Annotated[bool, Option("--check/--no-check", help="Check what is built.")] = True,
     as_json: Json = False,
 ) -> None:
-    """Build a vehicle's FMUs, and check them. --rung, --format and --platform can be repeated."""
+    """Build a vehicle's FMUs, and check them. --rung, --format, --platform and --with repeat."""
     paths = vdfmu.build(
         vehicle,
         rung=rung or (),
         format=format or "fmi2",
         platform=platform or (),
         output=output,
+        road=road,
+        ports=_split(ports),
         check=False,
         verbose=True,
     )
@@ -73,6 +81,55 @@ def new(
 ) -> None:
     """Write a commented vehicle file to edit."""
     typer.echo(f"Wrote {vdfmu.new(file, source)}. Edit it, then build it with 'vdfmu build'.")
+
+
+@app.command()
+def run(
+    vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
+    inputs: Annotated[Path, Option(help="A CSV file with time, steer, throttle, ...")],
+    rung: Annotated[str | None, Option(help="Default: the highest that suits.")] = None,
+    road: Road = None,
+    ports: Ports = None,
+    settings: Annotated[
+        Names, Option("--set", metavar="NAME=VALUE", help="A parameter or a constant input.")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
+    plot: Annotated[Path | None, Option(help="An overview to draw: PNG, SVG or PDF.")] = None,
+    animate: Annotated[Path | None, Option(help="A side view to draw: GIF or MP4.")] = None,
+    rate: Annotated[float, Option(metavar="HZ", help="Samples a second.")] = 100,
+    as_json: Json = False,
+) -> None:
+    """Drive a vehicle or an FMU through a table of inputs. --set and --with repeat."""
+    from vdfmu import results
+    from vdfmu.settings import assignments
+
+    stop = None
+    try:
+        result = vdfmu.run(
+            vehicle,
+            inputs=inputs,
+            rung=rung,
+            road=road,
+            ports=_split(ports),
+            set=assignments(settings or ()),
+            output=output,
+            plot=plot,
+            animate=animate,
+            rate=rate,
+            verbose=True,
+        )
+    except vdfmu.RunStopped as error:
+        result, stop = error.run, error
+    if as_json:
+        _print_json(results.as_data(result))
+    elif not output:
+        results.show(result)
+    if stop:
+        raise stop
+
+
+def _split(lists: Names) -> list[str]:
+    return [name for names in lists or () for name in names.split(",")]
 
 
 def _print_json(data: object) -> None:

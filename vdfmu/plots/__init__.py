@@ -1,0 +1,5 @@
+"""Figures and animations. Importing any of them without matplotlib is a clear error."""
+
+from vdfmu.extras import require
+
+require("matplotlib", extra="plot", purpose="Drawing")

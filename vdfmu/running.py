@@ -1,0 +1,144 @@
+"""`vdfmu run`: drive a vehicle or an FMU through a table of inputs."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vdfmu import settings
+from vdfmu.building import Names, build
+from vdfmu.console import remark
+from vdfmu.destinations import refuse_unfit
+from vdfmu.fmu import Fmu
+from vdfmu.inputs import Source, port_groups, read, refuse_misnamed, table_for
+from vdfmu.results import Run, write_csv
+from vdfmu.stepping import RATE, simulate
+from vdmodels import yamlfile
+from vdmodels.errors import InputError, SimulationError, UnsuitedRung
+from vdmodels.roads import Road, load_road, named_roads
+from vdmodels.rungs import RUNGS
+from vdmodels.vehicle import Vehicle, load
+
+Subject = str | Path | Vehicle | Fmu
+
+
+class RunStopped(SimulationError):
+    """The FMU did not reach the end. `run` holds what it simulated."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.run = run
+
+    def __str__(self) -> str:
+        return self.run.stopped
+
+
+def run(
+    vehicle: Subject,
+    inputs: Source,
+    *,
+    rung: str | None = None,
+    road: str | Path | Road | None = None,
+    ports: Names = (),
+    set: settings.Settings | None = None,
+    output: str | Path | None = None,
+    plot: str | Path | None = None,
+    animate: str | Path | None = None,
+    rate: float = RATE,
+    verbose: bool = False,
+) -> Run:
+    """Drives a vehicle, or an FMU, through `inputs`: a CSV file, a DataFrame or a dict of arrays.
+
+    `set` gives parameters and constant inputs. `output`, `plot` and `animate` name files to write.
+    If the FMU stops early, they are still written, and `RunStopped` is raised.
+    """
+    ports = [ports] if isinstance(ports, str) else list(ports)
+    if _is_fmu(vehicle) and (rung or road or ports):
+        raise InputError(
+            "An FMU's rung, road and ports are fixed when it is built. "
+            "Leave out --rung, --road and --with, or name the vehicle instead."
+        )
+    road = load_road(road) if road else None
+    sources = [Path(each) for each in (vehicle, inputs) if isinstance(each, str | Path)]
+    sources += _files_of(road) if road else []
+    if output:
+        refuse_unfit(Path(output), [".csv"], sources)
+    if plot:
+        from vdfmu.plots import overview, style
+
+        refuse_unfit(Path(plot), style.SUFFIXES, sources)
+    if animate:
+        from vdfmu.plots import movie, side_view
+
+        refuse_unfit(Path(animate), movie.SUFFIXES, sources)
+
+    sheet, values = read(inputs), settings.numbers(set or {})
+    refuse_misnamed(sheet, values)
+    with opened(vehicle, rung, road, ports + port_groups([*sheet.names, *values])) as fmu:
+        if verbose:
+            remark(f"running {fmu.path.stem}")
+        settings.refuse_unsettable(fmu, values)
+        table = table_for(fmu, sheet, values)
+        if animate:
+            side_view.refuse_planar(fmu)
+            movie.refuse_impossible(Path(animate), table.time[-1] - table.time[0])
+        result = smooth = simulate(fmu, table, values, rate, progress=True)
+        if animate and rate < RATE:
+            smooth = simulate(fmu, table, values, progress=True)
+    result.road = smooth.road = road if result.parameters.get("road_enabled") else None
+
+    if output:
+        write_csv(result, Path(output))
+    if plot:
+        overview.write(result, Path(plot))
+    if animate:
+        side_view.write(smooth, Path(animate))
+    if verbose:
+        for path in filter(None, (output, plot, animate)):
+            remark(f"wrote {path}")
+    if result.stopped:
+        raise RunStopped(result)
+    return result
+
+
+@contextmanager
+def opened(subject: Subject, rung: str | None, road: Road | None, ports: Names) -> Iterator[Fmu]:
+    """The FMU itself, or a vehicle's, built for this machine and this block."""
+    if isinstance(subject, Fmu):
+        yield subject
+    elif isinstance(subject, str | Path) and _is_fmu(subject):
+        with Fmu(subject) as fmu:
+            yield fmu
+    else:
+        with (
+            tempfile.TemporaryDirectory(prefix="vdfmu-") as folder,
+            Fmu(_highest(load(subject), rung, road, ports, folder)) as fmu,
+        ):
+            yield fmu
+
+
+def _highest(car: Vehicle, rung: str | None, road: Road | None, ports: Names, folder: str) -> Path:
+    """Builds the named rung, or else the highest that suits the vehicle and the road."""
+    refusals = []
+    for each in [rung] if rung else reversed(RUNGS):
+        try:
+            return build(car, each, "fmi2", "host", folder, road=road, ports=ports, check=False)[0]
+        except UnsuitedRung as refusal:
+            refusals.append(refusal)
+    # Only the top of the ladder can take an uneven road, so say what that one lacks.
+    raise refusals[0 if road and road.relief else -1]
+
+
+def _files_of(road: Road) -> list[Path]:
+    """Its YAML file and the CSV file of its profile. A named road has neither."""
+    file = Path(road.source)
+    if road.source.lower() in named_roads() or not file.is_file():
+        return []
+    profile = yamlfile.read(file).find("profile")
+    return [file, profile.as_path()] if profile else [file]
+
+
+def _is_fmu(subject: Subject) -> bool:
+    if isinstance(subject, str | Path):
+        return Path(subject).suffix.lower() == ".fmu"
+    return isinstance(subject, Fmu)

@@ -1,0 +1,122 @@
+"""Driving an FMU, which holds its inputs over a step, along a table that ramps between rows."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vdfmu.console import tracked
+from vdfmu.fmu import Fmu, Simulation
+from vdfmu.inputs import InputTable
+from vdfmu.results import Run
+from vdmodels.errors import InputError, SimulationError
+
+RATE = 100.0  # Hz: the default for samples, and the least at which inputs are updated
+MAX_RATE = 10_000
+MAX_SAMPLES = 1_000_000  # and rows of inputs; counted at RATE when the rate is lower
+
+_SAME_TIME = 1e-6  # s; times counted from 1970 are this coarse
+_CHUNK = 1000  # holds between two updates of the progress bar
+
+# A ramp is played as two holds. The short second one has the ramp's last value, so that fast
+# states and direct outputs do not lag, and the first one's value keeps the mean. A share of 2/3
+# would keep the first moment as well; 0.7 nearly does, and is a whole number of internal steps.
+_FIRST_SHARE = 0.7
+_FIRST_LEVEL = 1 - 0.5 / _FIRST_SHARE
+
+
+class _Holds(NamedTuple):
+    values: np.ndarray  # a row a hold, a column an input
+    durations: np.ndarray
+    sampled: np.ndarray  # whether a sample is taken at the hold's end
+
+
+def simulate(
+    fmu: Fmu,
+    table: InputTable,
+    settings: Mapping[str, float],
+    rate: float = RATE,
+    *,
+    progress: bool = False,
+) -> Run:
+    """Runs from the table's first time to its last, or until the FMU stops."""
+    names, outputs = list(table.columns), fmu.names("output")
+    samples = sample_times(table, rate)
+    holds = _holds(table, samples, np.array([fmu.variable(n).type == "Boolean" for n in names]))
+    recorded, stopped = np.empty((len(samples), len(outputs))), ""
+
+    first = dict(zip(names, holds.values[0].tolist(), strict=True))
+    with Simulation(fmu, {**settings, **first}, float(table.time[0])) as car:
+        parameters = {name: car[name] for name in fmu.names("parameter")}
+        inputs = {name: np.full(len(samples), car[name]) for name in fmu.names("input")}
+        starts = range(0, len(holds.durations), _CHUNK)
+        try:
+            for start in tracked(starts, lambda _: f"at {car.time:.0f} s") if progress else starts:
+                values, durations, sampled = (part[start : start + _CHUNK] for part in holds)
+                into = recorded[car.recorded : car.recorded + sampled.sum()]
+                car.play(names, values, durations, outputs, sampled, into)
+        except SimulationError as error:
+            if not car.recorded:
+                raise
+            stopped = str(error)
+
+    inputs |= dict(zip(names, holds.values[holds.sampled].T, strict=True))
+    columns = np.column_stack([table.time[0] + samples, *inputs.values(), recorded])
+    series = pd.DataFrame(columns[: car.recorded], columns=["time", *inputs, *outputs], copy=False)
+    return Run(fmu.path.stem, series, parameters, stopped=stopped)
+
+
+def sample_times(table: InputTable, rate: float) -> np.ndarray:
+    """Counted from the table's first time. Its last time is always among them."""
+    if not 0 < rate <= MAX_RATE:
+        raise InputError(f"The rate is {rate:g} Hz, but must be above 0 and at most {MAX_RATE}.")
+    duration, longest = float(table.time[-1]) - float(table.time[0]), MAX_SAMPLES / max(rate, RATE)
+    if duration > longest:
+        raise InputError(
+            f"{table.source}: lasts {duration:g} s, and the limit at {rate:g} Hz is {longest:g} s. "
+            "Split it, or name the column 'time [ms]' if that is its unit."
+        )
+    if len(table.time) > MAX_SAMPLES + 1:
+        raise InputError(f"{table.source}: has more than {MAX_SAMPLES:,} rows. Split or thin it.")
+    count = max(1, np.ceil((duration - _SAME_TIME) * rate))
+    return np.append(np.arange(count) / rate, duration)
+
+
+def _holds(table: InputTable, samples: np.ndarray, is_boolean: np.ndarray) -> _Holds:
+    # Between two edges every input is a straight line, and no longer than 1 / RATE.
+    times = _snapped(table.time - table.time[0], samples)
+    edges = np.union1d(samples, times)
+    if np.diff(edges).max() > 1 / RATE + _SAME_TIME:
+        edges = np.union1d(edges, _snapped(np.arange(samples[-1] * RATE) / RATE, edges))
+        edges = edges[edges <= samples[-1]]
+    rows = np.column_stack(list(table.columns.values())).astype(float)
+    rises = np.diff(rows, axis=0, append=rows[-1:]) * ~is_boolean
+    spans = np.diff(times, append=np.inf)
+
+    # Each edge's values on leaving it, and the next edge's on arriving there
+    row = np.searchsorted(times, edges, side="right") - 1
+    leaving = rows[row] + rises[row] * ((edges - times[row]) / spans[row])[:, None]
+    row, begin = row[:-1], leaving[:-1]
+    end = rows[row] + rises[row] * ((edges[1:] - times[row]) / spans[row])[:, None]
+    end = np.where((edges[1:] == times[row + 1])[:, None] & ~is_boolean, rows[row + 1], end)
+
+    # Up to three holds lead to an edge: two for a ramp, and an instant one for a step there.
+    ramps, steps = (begin != end).any(axis=1), (end != leaving[1:]).any(axis=1)
+    lengths, sampled = np.diff(edges), np.isin(edges[1:], samples)
+    first = _FIRST_SHARE * lengths * ramps
+    needed = np.column_stack([ramps, np.ones_like(ramps), steps])
+    values = np.stack([begin + _FIRST_LEVEL * (end - begin), end, leaving[1:]], axis=1)
+    durations = np.column_stack([first, lengths - first, np.zeros_like(first)])
+    sampled = np.column_stack([np.zeros_like(sampled), sampled & ~steps, sampled & steps])
+    return _Holds(
+        np.vstack([leaving[0], values[needed]]),
+        np.append(0.0, durations[needed]),
+        np.append(True, sampled[needed]),
+    )
+
+
+def _snapped(times: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Moves onto the grid those times that miss it only by rounding."""
+    nearest = grid[np.searchsorted((grid[:-1] + grid[1:]) / 2, times)]
+    return np.where(abs(times - nearest) < _SAME_TIME, nearest, times)

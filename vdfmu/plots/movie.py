@@ -64,7 +64,7 @@ def write(
 def _write_gif(frames: Iterator[Image.Image], typical: list[Image.Image], path: Path) -> None:
     # With one palette and no dithering, a frame stores only the pixels that changed.
     pixels = np.vstack([np.asarray(frame) for frame in typical])
-    palette = Image.fromarray(pixels).quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = Image.fromarray(pixels).quantize(128, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(path, save_all=True, append_images=rest, duration=1000 // FRAME_RATE, loop=0)
 

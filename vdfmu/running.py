@@ -13,9 +13,8 @@ from vdfmu.fmu import Fmu
 from vdfmu.inputs import Source, port_groups, read, refuse_misnamed, table_for
 from vdfmu.results import Run, write_csv
 from vdfmu.stepping import RATE, simulate
-from vdmodels import yamlfile
 from vdmodels.errors import InputError, SimulationError, UnsuitedRung
-from vdmodels.roads import Road, load_road, named_roads
+from vdmodels.roads import Road, load_road
 from vdmodels.rungs import RUNGS
 from vdmodels.vehicle import Vehicle, load
 
@@ -60,7 +59,7 @@ def run(
         )
     road = load_road(road) if road else None
     sources = [Path(each) for each in (vehicle, inputs) if isinstance(each, str | Path)]
-    sources += _files_of(road) if road else []
+    sources += road.files if road else []
     if output:
         refuse_unfit(Path(output), [".csv"], sources)
     if plot:
@@ -127,15 +126,6 @@ def _highest(car: Vehicle, rung: str | None, road: Road | None, ports: Names, fo
             refusals.append(refusal)
     # Only the top of the ladder can take an uneven road, so say what that one lacks.
     raise refusals[0 if road and road.relief else -1]
-
-
-def _files_of(road: Road) -> list[Path]:
-    """Its YAML file and the CSV file of its profile. A named road has neither."""
-    file = Path(road.source)
-    if road.source.lower() in named_roads() or not file.is_file():
-        return []
-    profile = yamlfile.read(file).find("profile")
-    return [file, profile.as_path()] if profile else [file]
 
 
 def _is_fmu(subject: Subject) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from fmus.export.native import build_fmi2
+from fmus.export.native import build_fmi2, build_fmi3
 from fmus.export.platforms import ARM_LINUX, Targets
 from fmus.export.python import build_python
 from fmus.slave import Slave
@@ -24,6 +24,7 @@ Exporter = Callable[[Kernel, Path, Targets], None]
 # The end of the file's name, and what writes it
 FORMATS: dict[str, tuple[str, Exporter]] = {
     "fmi2": ("", build_fmi2),
+    "fmi3": ("_fmi3", build_fmi3),
     "python": ("_python", build_python),
 }
 
@@ -67,7 +68,7 @@ def build(
         export(each, path, targets)
         if verbose:
             remark(f"built {path}")
-    if verbose and targets.linux64 == ARM_LINUX:
+    if verbose and targets.linux64 == ARM_LINUX and _listed(format) != ["fmi3"]:
         remark(
             "note: linux64 holds this machine's ARM binary, so that fmpy runs here. "
             "For x86-64 Linux, build with --platform x86_64-linux."

@@ -4,7 +4,7 @@ import casadi as ca
 
 from vdmodels.equations import Equations
 from vdmodels.layout import Axles
-from vdmodels.symbolic import Expr, clamp, saturate
+from vdmodels.symbolic import Expr, saturate
 
 
 class Controls:
@@ -25,7 +25,9 @@ class Controls:
 
 
 def _pedal(eq: Equations, name: str) -> Expr:
-    return clamp(eq.input(name), 0, 1)
+    """Unlike a this has a slope of 1 at both ends, where cars are often linearized."""
+    pedal = eq.input(name)
+    return ca.if_else(pedal < 0, 0, ca.if_else(pedal > 1, 1, pedal))
 
 
 def _actuated(eq: Equations, control: str, state: str, demand: Expr) -> Expr:

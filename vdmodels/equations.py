@@ -97,7 +97,8 @@ class Equations:
         """Keeps the internal step stable for a mode no faster than `rate`, in 1/s."""
         self._fast_modes.append(FastMode(ca.SX(rate), cause))
 
-    def model(self, rung: str, description: str) -> Model:
+    def model(self, rung: str, description: str, given: Vehicle) -> Model:
+        """`given` is the vehicle before anything was derived."""
         parameters = self._used_parameters()
         self._refuse_missing(parameters, rung)
         extra_outputs = sorted(set(self._outputs) - set(OUTPUTS), key=list(self.signals).index)
@@ -125,6 +126,8 @@ class Equations:
         return Model(
             rung=rung,
             description=description,
+            vehicle=given,
+            road=self.road,
             variables=(*variables.values(), *(state.derivative for state in states)),
             states=tuple(states),
             requirements=tuple(self._requirements),

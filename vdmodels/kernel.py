@@ -7,8 +7,9 @@ Cell i holds the model's variable i. A runtime sets cells and calls:
     observe     to bring outputs and derivatives up to date
     prepare     after an input changed, before the next `step`
     step        until the cell `remaining` is zero
+    watch       after a step that the host took, to see whether the run can go on
 
-`configure`, `observe` and `step` set the cell `fault` to zero, or to the number of a message,
+`configure`, `observe`, `step` and `watch` set the cell `fault` to zero, or to the number of a message,
 counted from 1.
 """
 
@@ -32,6 +33,10 @@ class Kernel:
     procedures: dict[str, list[Block]]
     cells: dict[str, int]  # where the runtime meets the procedures
     messages: list[str]
+
+    @property
+    def blocks(self) -> dict[str, Block]:
+        return {each.name: each for blocks in self.procedures.values() for each in blocks}
 
 
 def kernel(model: Model) -> Kernel:
@@ -71,6 +76,7 @@ def kernel(model: Model) -> Kernel:
     held, (rates,) = memory.hoist("held", [rates], [*parameters, *constants.cells, *inputs])
 
     settled = [(s.variable.symbol, s.settled) for s in model.states if s.settled is not None]
+    watch = block("watch", [verdict([*running, diverged])])
     procedures = {
         "configure": [
             constants,
@@ -84,8 +90,9 @@ def kernel(model: Model) -> Kernel:
         "prepare": [held],
         "step": [
             *(rates if each.name == rates.name else each for each in step),
-            block("watch", [verdict([*running, diverged])]),
+            watch,
         ],
+        "watch": [watch],
     }
     cells = {"remaining": memory.index(remaining), "fault": memory.index(fault)}
     return Kernel(model, memory, procedures, cells, messages)

@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 
 import casadi as ca
 
+from vdmodels.roads import Road
 from vdmodels.signals import Signal
 from vdmodels.symbolic import Expr
 from vdmodels.tables import Lookup
+from vdmodels.vehicle import Vehicle
 
 Role = Literal["input", "output", "parameter", "calculated", "state", "derivative"]
 
@@ -45,6 +47,8 @@ class FastMode(NamedTuple):
 class Model:
     rung: str
     description: str
+    vehicle: Vehicle  # as its file gave it
+    road: Road | None
     variables: tuple[Variable, ...]  # in the order of their value references
     states: tuple[State, ...]
     requirements: tuple[Requirement, ...]

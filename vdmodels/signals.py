@@ -29,6 +29,7 @@ class Signal:
     high: float = UNLIMITED
     boolean: bool = False
     tunable: bool = False  # a parameter that may change during a run
+    nominal: float = 1.0  # size of a state, by which a host's solver scales its tolerance
 
 
 def at_each_place(**signals: Signal) -> dict[str, Signal]:
@@ -52,12 +53,12 @@ OUTPUTS = {
     "y": Signal("m", "Position of the CG along the world's y axis"),
     "yaw": Signal("rad", "Heading, counterclockwise from the world's x axis; does not wrap"),
     "vx": Signal("m/s", "Forward velocity of the CG in body axes"),
-    "vy": Signal("m/s", "Leftward velocity of the CG in body axes"),
-    "yaw_rate": Signal("rad/s", "Angular velocity about the body's z axis"),
+    "vy": Signal("m/s", "Leftward velocity of the CG in body axes", nominal=0.1),
+    "yaw_rate": Signal("rad/s", "Angular velocity about the body's z axis", nominal=0.1),
     "ax": Signal("m/s2", "Forward acceleration of the CG in body axes, without gravity"),
     "ay": Signal("m/s2", "Leftward acceleration of the CG in body axes, without gravity"),
     "sideslip": Signal("rad", "Sideslip angle at the CG, atan(vy / vx)"),
-    "steer_angle": Signal("rad", "Mean road-wheel angle reached"),
+    "steer_angle": Signal("rad", "Mean road-wheel angle reached", nominal=0.01),
     **{f"fz_{w}": Signal("N", f"Load on the {PLACES[w]} tire") for w in WHEELS},
 }
 
@@ -103,8 +104,8 @@ SIGNALS = {
         omega=Signal("rad/s", "Spin of the {} wheel, positive rolling forward"),
     ),
     "z": Signal("m", "Height of the CG along the world's z axis"),
-    "roll": Signal("rad", "Roll angle, right side down"),
-    "pitch": Signal("rad", "Pitch angle, nose down"),
+    "roll": Signal("rad", "Roll angle, right side down", nominal=0.01),
+    "pitch": Signal("rad", "Pitch angle, nose down", nominal=0.01),
     "vz": Signal("m/s", "Upward velocity of the CG in body axes"),
     "roll_rate": Signal("rad/s", "Angular velocity about the body's x axis"),
     "pitch_rate": Signal("rad/s", "Angular velocity about the body's y axis"),
@@ -116,7 +117,7 @@ SIGNALS = {
         for axis in "xyz"
     },
     **at_each_wheel(
-        travel=Signal("m", "Rise of the {} wheel against the body, from its place at rest"),
+        travel=Signal("m", "Rise of the {} wheel against the body, from its place at rest", nominal=0.01),
         camber=Signal("rad", "Camber of the {} wheel against the body, top outward"),
         wheel_x=Signal("m", "Position of the {} wheel along the world's x axis"),
         wheel_y=Signal("m", "Position of the {} wheel along the world's y axis"),
@@ -126,8 +127,8 @@ SIGNALS = {
     "throttle_applied": Signal("1", "Throttle after its actuator"),
     "brake_applied": Signal("1", "Brake after its actuator"),
     **at_each_place(
-        tread_x=Signal("m", "Deflection of the {} tread, forward in body axes"),
-        tread_y=Signal("m", "Deflection of the {} tread, leftward in body axes"),
+        tread_x=Signal("m", "Deflection of the {} tread, forward in body axes", nominal=0.01),
+        tread_y=Signal("m", "Deflection of the {} tread, leftward in body axes", nominal=0.01),
     ),
     # Parameters
     "x0": Signal("m", "Initial x"),

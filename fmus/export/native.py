@@ -2,26 +2,55 @@
 
 from array import array
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
-from fmus.export import archive
-from fmus.export.compiler import Source, libraries, runtime_source
-from fmus.export.description import co_simulation, fmi2_description, seal
-from fmus.export.platforms import Targets
-from fmus.export.printer import as_c, render
+from fmus.export import archive, fmi2, fmi3
+from fmus.export.compiler import RUNTIME, Source, libraries, runtime_source
+from fmus.export.description import as_file, seal
+from fmus.export.platforms import Platform, Targets
+from fmus.export.printer import as_c
+from fmus.export.tape import as_tape
+from fmus.export.templating import render
 from vdmodels.kernel import Kernel
+
+CORE = ("core.c", "exchange.c", "snapshot.c", "derivatives.c")
+WHOLE = "all.c"  # includes the other sources, and is the only one that an importer compiles
+
+Entries = dict[str, bytes | str]
 
 
 def build_fmi2(kernel: Kernel, path: Path, targets: Targets) -> None:
-    model, identifier, code = kernel.model, archive.identifier(path.stem), as_c(kernel)
-    root = fmi2_description(model, path.stem, [co_simulation(identifier)])
+    identifier = archive.identifier(path.stem)
+    root = fmi2.native(kernel.model, path.stem, identifier, WHOLE)
+    entries, binaries = _compiled(kernel, root, identifier, 2, targets)
+    archive.write(path, entries | targets.fmi2_binaries(identifier, binaries))
+
+
+def build_fmi3(kernel: Kernel, path: Path, targets: Targets) -> None:
+    identifier = archive.identifier(path.stem)
+    root = fmi3.native(kernel.model, path.stem, identifier)
+    entries, binaries = _compiled(kernel, root, identifier, 3, targets)
+    entries["sources/buildDescription.xml"] = as_file(fmi3.build_description(identifier, WHOLE))
+    entries |= {f"binaries/{on}/{identifier}{on.suffix}": data for on, data in binaries.items()}
+    archive.write(path, entries)
+
+
+def _compiled(
+    kernel: Kernel, root: Element, identifier: str, version: int, targets: Targets
+) -> tuple[Entries, dict[Platform, bytes]]:
+    """The description and the sources by their paths in the archive, and the binaries."""
+    model, code = kernel.model, as_c(kernel)
     token, xml = seal(root, code, *(array("d", table).tobytes().hex() for table in model.tables))
     states = [model.variables.index(state.variable) for state in model.states]
     table = render("model.c", kernel=kernel, model=model, states=states, token=token)
     sources = [
-        Source("kernel.c", code),
         Source("model.c", table, cached=False),
-        runtime_source("core.c"),
-        runtime_source("fmi2.c"),
+        Source("kernel.c", code),
+        Source("tape.c", as_tape(kernel)),
+        *map(runtime_source, (*CORE, f"fmi{version}.c")),
     ]
-    binaries = libraries(identifier, sources, targets.platforms)
-    archive.write(path, {"modelDescription.xml": xml} | targets.fmi2_binaries(identifier, binaries))
+    files = [source.name for source in sources]
+    whole = Source(WHOLE, render(WHOLE, identifier=identifier, version=version, files=files))
+    headers = [runtime_source(header.name) for header in RUNTIME.glob("*.h")]
+    entries: Entries = {f"sources/{s.name}": s.text for s in (whole, *sources, *headers)}
+    return entries | {"modelDescription.xml": xml}, libraries(identifier, sources, targets.platforms)

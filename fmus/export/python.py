@@ -12,12 +12,13 @@ from pathlib import Path
 from pythonfmu import FmuBuilder
 
 from fmus import rungs
-from fmus.export import archive
+from fmus.export import archive, fmi2
 from fmus.export.bundle import Bundle
-from fmus.export.description import co_simulation, fmi2_description, seal
+from fmus.export.description import seal
 from fmus.export.own_variables import check_description, describe_subclass
 from fmus.export.platforms import WINDOWS, X86_LINUX, Targets
-from fmus.export.printer import as_python, render
+from fmus.export.printer import as_python
+from fmus.export.templating import render
 from fmus.loader import loaders
 from fmus.slave import Slave
 from vdmodels.errors import InputError
@@ -40,8 +41,7 @@ def build_python(
     package = f"vdfmu_{_digest(repr(unnamed))}"
     packed, car = _pack(_sources(unnamed["fmus/kernels.py"], slave, package), package, slave)
 
-    interface = co_simulation(identifier, canGetAndSetFMUstate=True, canSerializeFMUstate=True)
-    root = fmi2_description(model, path.stem, [interface])
+    root = fmi2.python(model, path.stem, identifier)
     describe_subclass(root, car)
     guid, xml = seal(root, package)
     if not _is_ours(slave):

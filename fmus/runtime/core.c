@@ -1,7 +1,5 @@
 #include "core.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,21 +10,34 @@
 enum { STALE_CONSTANTS = 1, STALE_START = 2, STALE_HELD = 4, STALE_OUTPUTS = 8, STALE_ALL = 15 };
 
 enum {
-    RUNNING = VD_STEPPING | VD_EVENT | VD_CONTINUOUS,
-    ENDED = VD_TERMINATED | VD_FAILED
+    EXCHANGING = VD_EVENT | VD_CONTINUOUS,
+    RUNNING = VD_STEPPING | EXCHANGING,
+    ENDED = VD_TERMINATED | VD_FAILED,
+    ANY_MODE = VD_INSTANTIATED | VD_INITIALIZING | RUNNING | ENDED
 };
 
+enum { BOTH, CO_SIMULATION, MODEL_EXCHANGE };
+
 static const struct {
-    int legal_in, leads_to;
+    int interface, legal_in, leads_to;
 } calls[] = {
-    [VD_SET_UP] = {VD_INSTANTIATED, 0},
-    [VD_ENTER_INITIALIZATION] = {VD_INSTANTIATED, VD_INITIALIZING},
-    [VD_EXIT_INITIALIZATION] = {VD_INITIALIZING, VD_STEPPING},
-    [VD_TERMINATE] = {RUNNING, VD_TERMINATED},
-    [VD_GET] = {VD_INSTANTIATED | VD_INITIALIZING | RUNNING | ENDED, 0},
-    [VD_SET] = {VD_INSTANTIATED | VD_INITIALIZING | RUNNING, 0},
-    [VD_DO_STEP] = {VD_STEPPING, 0},
-    [VD_ASK_STATUS] = {VD_STEPPING | ENDED, 0},
+    [VD_SET_UP] = {BOTH, VD_INSTANTIATED, 0},
+    [VD_ENTER_INITIALIZATION] = {BOTH, VD_INSTANTIATED, VD_INITIALIZING},
+    [VD_EXIT_INITIALIZATION] = {BOTH, VD_INITIALIZING, 0},
+    [VD_TERMINATE] = {BOTH, RUNNING, VD_TERMINATED},
+    [VD_GET] = {BOTH, ANY_MODE, 0},
+    [VD_SET] = {BOTH, ANY_MODE & ~ENDED, 0},
+    [VD_DIFFERENTIATE] = {BOTH, ANY_MODE & ~VD_INSTANTIATED, 0},
+    [VD_DO_STEP] = {CO_SIMULATION, VD_STEPPING, 0},
+    [VD_ASK_STATUS] = {CO_SIMULATION, VD_STEPPING | ENDED, 0},
+    [VD_ENTER_EVENT] = {MODEL_EXCHANGE, EXCHANGING, VD_EVENT},
+    [VD_HANDLE_EVENT] = {MODEL_EXCHANGE, VD_EVENT, 0},
+    [VD_ENTER_CONTINUOUS] = {MODEL_EXCHANGE, VD_EVENT, VD_CONTINUOUS},
+    [VD_SET_TIME] = {MODEL_EXCHANGE, EXCHANGING, 0},
+    /* OpenModelica sets the states before it enters continuous-time mode. */
+    [VD_SET_STATES] = {MODEL_EXCHANGE, EXCHANGING, 0},
+    [VD_COMPLETE_STEP] = {MODEL_EXCHANGE, VD_CONTINUOUS, 0},
+    [VD_ASK_MODEL] = {MODEL_EXCHANGE, ANY_MODE, 0},
 };
 
 static const char *mode_in_words(int mode) {
@@ -40,8 +51,6 @@ static const char *mode_in_words(int mode) {
     default: return "after an error, until a reset";
     }
 }
-
-static int is_finite(double value) { return fabs(value) <= DBL_MAX; }
 
 VD_INTERNAL VdInstance *vd_new(size_t size, VdLog *log, const char *name, const char **name_copy) {
     const VdModel *model = vd_model();
@@ -57,11 +66,26 @@ VD_INTERNAL VdInstance *vd_new(size_t size, VdLog *log, const char *name, const 
     return self;
 }
 
-VD_INTERNAL void vd_reset(VdInstance *self) {
+VD_INTERNAL VdInstance *vd_if_sound(VdInstance *self, const char *token) {
+    if (!self) return NULL;
+    if (!token || strcmp(token, self->model->token))
+        vd_fail(self, "the GUID is not this binary's, which is %s.", self->model->token);
+    if (self->run.mode != VD_FAILED) return self;
+    vd_free(self);
+    return NULL;
+}
+
+VD_INTERNAL void vd_free(VdInstance *self) {
+    if (self) free(self->trace);
+    free(self);
+}
+
+VD_INTERNAL int vd_reset(VdInstance *self) {
     const VdModel *model = self->model;
     for (size_t i = 0; i < model->n_cells; i++)
         self->cells[i] = i < model->n_variables ? model->variables[i].start : 0;
     self->run = (VdRun){.stop_time = DBL_MAX, .mode = VD_INSTANTIATED, .stale = STALE_ALL};
+    return 1;
 }
 
 VD_INTERNAL int vd_fail(VdInstance *self, const char *format, ...) {
@@ -79,6 +103,8 @@ VD_INTERNAL int vd_fail(VdInstance *self, const char *format, ...) {
 }
 
 VD_INTERNAL int vd_call(VdInstance *self, VdCall call) {
+    if (calls[call].interface == (self->is_model_exchange ? CO_SIMULATION : MODEL_EXCHANGE))
+        return vd_fail(self, "it belongs to the other of co-simulation and model exchange.");
     if (!(self->run.mode & calls[call].legal_in))
         return vd_fail(self, "not allowed %s.", mode_in_words(self->run.mode));
     if (calls[call].leads_to) self->run.mode = calls[call].leads_to;
@@ -102,11 +128,16 @@ static int refresh(VdInstance *self, int wanted) {
         kernel_configure(self->cells);
         if (!has_no_fault(self)) return 0;
     }
-    if (due & STALE_START) kernel_start(self->cells);
+    if (due & STALE_START) {
+        kernel_start(self->cells);
+        self->run.has_restarted = (self->run.mode & RUNNING) != 0;
+    }
     if (due & STALE_HELD) kernel_prepare(self->cells);
     if (due & STALE_OUTPUTS) {
         kernel_observe(self->cells);
-        if (!has_no_fault(self)) return 0;
+        self->traced = VD_NOT_TRACED;
+        /* Its only fault is a model too stiff for our own integrator. */
+        if (!self->is_model_exchange && !has_no_fault(self)) return 0;
     }
     self->run.stale &= ~due;
     return 1;
@@ -114,7 +145,7 @@ static int refresh(VdInstance *self, int wanted) {
 
 VD_INTERNAL int vd_set_up(VdInstance *self, double start_time, int has_stop, double stop_time) {
     if (!vd_call(self, VD_SET_UP)) return 0;
-    if (!is_finite(start_time) || (has_stop && !(stop_time >= start_time)))
+    if (!vd_is_finite(start_time) || (has_stop && !(stop_time >= start_time)))
         return vd_fail(self, "the start time must be finite, and not after the stop time.");
     self->run.time = start_time;
     self->run.stop_time = has_stop ? stop_time : DBL_MAX;
@@ -122,10 +153,29 @@ VD_INTERNAL int vd_set_up(VdInstance *self, double start_time, int has_stop, dou
 }
 
 VD_INTERNAL int vd_exit_initialization(VdInstance *self) {
-    return vd_call(self, VD_EXIT_INITIALIZATION) && refresh(self, STALE_OUTPUTS);
+    if (!vd_call(self, VD_EXIT_INITIALIZATION) || !vd_observe(self)) return 0;
+    self->run.mode = self->is_model_exchange ? VD_EVENT : VD_STEPPING;
+    return 1;
 }
 
-static const VdVariable *find(VdInstance *self, unsigned reference, int is_boolean) {
+VD_INTERNAL int vd_observe(VdInstance *self) {
+    return !(self->run.stale & STALE_OUTPUTS) || refresh(self, STALE_OUTPUTS);
+}
+
+VD_INTERNAL int vd_watch(VdInstance *self) {
+    if (!refresh(self, 0)) return 0;
+    kernel_watch(self->cells);
+    return has_no_fault(self);
+}
+
+VD_INTERNAL int vd_handle_event(VdInstance *self, int *states_changed) {
+    if (!refresh(self, 0)) return 0;
+    *states_changed = self->run.has_restarted;
+    self->run.has_restarted = 0;
+    return 1;
+}
+
+VD_INTERNAL const VdVariable *vd_find(VdInstance *self, unsigned reference, int is_boolean) {
     const VdModel *model = self->model;
     if (reference < model->n_variables && model->variables[reference].is_boolean == is_boolean)
         return &model->variables[reference];
@@ -133,27 +183,28 @@ static const VdVariable *find(VdInstance *self, unsigned reference, int is_boole
     return NULL;
 }
 
-static int is_settable(const VdVariable *variable) {
-    const VdRole role = variable->role;
-    return role == VD_INPUT || role == VD_PARAMETER || role == VD_TUNABLE;
+VD_INTERNAL int vd_is_state(const VdInstance *self, unsigned reference) {
+    for (size_t i = 0; i < self->model->n_states; i++)
+        if (self->model->states[i] == reference) return 1;
+    return 0;
 }
 
 VD_INTERNAL int vd_get(VdInstance *self, unsigned reference, int is_boolean, double *value) {
-    const VdVariable *variable = find(self, reference, is_boolean);
-    if (!variable || (!is_settable(variable) && !refresh(self, STALE_OUTPUTS))) return 0;
-    if (!is_finite(self->cells[reference]))
+    const VdVariable *variable = vd_find(self, reference, is_boolean);
+    if (!variable || (!vd_is_settable(variable) && !vd_observe(self))) return 0;
+    if (!vd_is_finite(self->cells[reference]))
         return vd_fail(self, "%s is no longer finite.", variable->name);
     *value = self->cells[reference];
     return 1;
 }
 
 VD_INTERNAL int vd_set(VdInstance *self, unsigned reference, int is_boolean, double value) {
-    const VdVariable *variable = find(self, reference, is_boolean);
+    const VdVariable *variable = vd_find(self, reference, is_boolean);
     VdRun *run = &self->run;
     if (!variable) return 0;
-    if (!is_settable(variable))
+    if (!vd_is_settable(variable))
         return vd_fail(self, "%s is computed by the model and cannot be set.", variable->name);
-    if (!is_finite(value)) return vd_fail(self, "%s must be a finite number.", variable->name);
+    if (!vd_is_finite(value)) return vd_fail(self, "%s must be a finite number.", variable->name);
     if (value < variable->low || value > variable->high)
         return vd_fail(self, "%s is %g, but must be between %g and %g.", variable->name, value,
                        variable->low, variable->high);
@@ -171,6 +222,15 @@ VD_INTERNAL int vd_set(VdInstance *self, unsigned reference, int is_boolean, dou
         run->stale |= STALE_START | STALE_HELD | STALE_OUTPUTS; /* actuators start at the input */
     }
     self->cells[reference] = value;
+    return 1;
+}
+
+VD_INTERNAL int vd_set_state(VdInstance *self, unsigned reference, double value) {
+    if (!vd_is_finite(value))
+        return vd_fail(self, "%s must be a finite number.", self->model->variables[reference].name);
+    if (self->run.stale & STALE_START && !refresh(self, 0)) return 0;
+    self->cells[reference] = value;
+    self->run.stale |= STALE_OUTPUTS;
     return 1;
 }
 

@@ -5,6 +5,9 @@
 #ifndef VD_CORE_H
 #define VD_CORE_H
 
+#include <float.h>
+#include <math.h>
+
 #include "model.h"
 
 typedef enum {
@@ -24,8 +27,16 @@ typedef enum {
     VD_TERMINATE,
     VD_GET,
     VD_SET,
-    VD_DO_STEP,
-    VD_ASK_STATUS
+    VD_DIFFERENTIATE,
+    VD_DO_STEP, /* co-simulation */
+    VD_ASK_STATUS,
+    VD_ENTER_EVENT, /* model exchange */
+    VD_HANDLE_EVENT,
+    VD_ENTER_CONTINUOUS,
+    VD_SET_TIME,
+    VD_SET_STATES,
+    VD_COMPLETE_STEP,
+    VD_ASK_MODEL
 } VdCall;
 
 /* Everything that a saved state holds, apart from the cells. */
@@ -34,34 +45,83 @@ typedef struct {
     int mode;
     int stale;        /* which of the kernel's procedures are due */
     int has_advanced; /* time has left its start */
+    int has_restarted; /* the states were put back at their start after initialization */
 } VdRun;
 
+typedef enum { VD_NOT_TRACED, VD_TRACED, VD_TRACED_FROM_START } VdTraced;
+
+typedef struct {
+    const unsigned *references;
+    size_t n;
+} VdList;
+
 typedef struct VdInstance VdInstance;
+typedef struct VdTrace VdTrace;
 typedef void VdLog(const VdInstance *self, const char *message);
 
 struct VdInstance {
     const VdModel *model;
     double *cells;
     VdRun run;
+    int is_model_exchange;
+    VdTrace *trace; /* for derivatives; allocated when the first is asked for */
+    VdTraced traced;
     VdLog *log;
     const char *caller; /* the FMI function in progress, for messages */
 };
 
-/* `self` is the start of a face's own structure of `size` bytes. Free the result with free(). */
+static inline int vd_is_finite(double value) { return fabs(value) <= DBL_MAX; }
+
+static inline int vd_is_settable(const VdVariable *variable) {
+    const VdRole role = variable->role;
+    return role == VD_INPUT || role == VD_PARAMETER || role == VD_TUNABLE;
+}
+
+/* core.c */
+
+/* The instance is the start of a face's own structure of `size` bytes. */
 VD_INTERNAL VdInstance *vd_new(size_t size, VdLog *log, const char *name, const char **name_copy);
-VD_INTERNAL void vd_reset(VdInstance *self);
+/* Ends instantiation. If that has failed, or the token is wrong, it frees and returns NULL. */
+VD_INTERNAL VdInstance *vd_if_sound(VdInstance *self, const char *token);
+VD_INTERNAL void vd_free(VdInstance *self);
+VD_INTERNAL int vd_reset(VdInstance *self);
 VD_INTERNAL int vd_fail(VdInstance *self, const char *format, ...);
 
 /* Checks that the call is legal in the present mode, and enters the mode that it leads to. */
 VD_INTERNAL int vd_call(VdInstance *self, VdCall call);
+/* The same, for a call that brings two arrays of n values. */
+VD_INTERNAL int vd_access(VdInstance *self, VdCall call, size_t n, const void *a, const void *b);
 
 VD_INTERNAL int vd_set_up(VdInstance *self, double start_time, int has_stop, double stop_time);
 VD_INTERNAL int vd_exit_initialization(VdInstance *self);
+VD_INTERNAL const VdVariable *vd_find(VdInstance *self, unsigned reference, int is_boolean);
+VD_INTERNAL int vd_is_state(const VdInstance *self, unsigned reference);
+VD_INTERNAL int vd_observe(VdInstance *self);
+VD_INTERNAL int vd_watch(VdInstance *self);
 VD_INTERNAL int vd_get(VdInstance *self, unsigned reference, int is_boolean, double *value);
 VD_INTERNAL int vd_set(VdInstance *self, unsigned reference, int is_boolean, double value);
+VD_INTERNAL int vd_set_state(VdInstance *self, unsigned reference, double value);
+VD_INTERNAL int vd_handle_event(VdInstance *self, int *states_changed);
 VD_INTERNAL int vd_do_step(VdInstance *self, double time, double step);
 
-/* Checks the call and the two arrays of a getter or a setter. */
-VD_INTERNAL int vd_access(VdInstance *self, VdCall call, size_t n, const void *a, const void *b);
+/* exchange.c */
+VD_INTERNAL int vd_set_time(VdInstance *self, double time);
+VD_INTERNAL int vd_set_states(VdInstance *self, const double *values, size_t n);
+VD_INTERNAL int vd_get_states(VdInstance *self, double *values, size_t n);
+VD_INTERNAL int vd_get_rates(VdInstance *self, double *values, size_t n);
+VD_INTERNAL int vd_get_nominals(VdInstance *self, double *values, size_t n);
+VD_INTERNAL int vd_get_indicators(VdInstance *self, size_t n);
+
+/* snapshot.c */
+VD_INTERNAL int vd_save(VdInstance *self, void **handle);
+VD_INTERNAL int vd_restore(VdInstance *self, const void *handle);
+VD_INTERNAL int vd_discard(void **handle);
+VD_INTERNAL int vd_serialized_size(VdInstance *self, const void *handle, size_t *size);
+VD_INTERNAL int vd_serialize(VdInstance *self, const void *handle, void *bytes, size_t size);
+VD_INTERNAL int vd_deserialize(VdInstance *self, const void *bytes, size_t size, void **handle);
+
+/* derivatives.c: result = J seed, or for an adjoint J^T seed, with J = d unknowns / d knowns. */
+VD_INTERNAL int vd_differentiate(VdInstance *self, VdList unknowns, VdList knowns, int is_adjoint,
+                                 const double *seed, double *result);
 
 #endif

@@ -1,9 +1,8 @@
 /* The FMI 2.0 face of the core. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "core.h"
 #include "fmi2Functions.h"
+
+#define FMI(name) fmi2##name
+#include "face.h"
 
 typedef struct {
     VdInstance core;
@@ -12,7 +11,7 @@ typedef struct {
     fmi2ComponentEnvironment environment;
 } Component;
 
-/* Messages hold no text of the user's, but the logger takes them as a format. */
+/* The logger takes its message as a format, in which # is an escape too. */
 static void log_error(const VdInstance *core, const char *message) {
     const Component *self = (const Component *)core;
     char escaped[1000];
@@ -24,22 +23,6 @@ static void log_error(const VdInstance *core, const char *message) {
     escaped[n] = '\0';
     if (self->logger)
         self->logger(self->environment, self->name, fmi2Error, "logStatusError", escaped);
-}
-
-/* Opens every function that takes an instance. */
-#define ENTER                                                                                      \
-    VdInstance *self = c;                                                                          \
-    if (!self) return fmi2Error;                                                                   \
-    self->caller = __func__
-
-static fmi2Status status(int success) { return success ? fmi2OK : fmi2Error; }
-
-static fmi2Status unsupported(VdInstance *self) {
-    return status(vd_fail(self, "this FMU does not offer it."));
-}
-
-static fmi2Status no_such_type(VdInstance *self, size_t n) {
-    return status(n == 0 || vd_fail(self, "this FMU has no variable of this type."));
 }
 
 /* Life cycle */
@@ -54,59 +37,28 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid,
     const char *name_copy;
     VdInstance *core = vd_new(sizeof(Component), log_error, name ? name : "", &name_copy);
     Component *self = (Component *)core;
-    (void)resources, (void)visible, (void)logging;
     if (!self) return NULL;
     self->name = name_copy;
     self->logger = callbacks ? callbacks->logger : NULL;
     self->environment = callbacks ? callbacks->componentEnvironment : NULL;
     core->caller = __func__;
-
-    if (!guid || strcmp(guid, core->model->token))
-        vd_fail(core, "the GUID is not this binary's, which is %s.", core->model->token);
-    else if (type != fmi2CoSimulation)
-        vd_fail(core, "this FMU is for co-simulation.");
-    else
-        return self;
-    free(self);
-    return NULL;
+    core->is_model_exchange = type == fmi2ModelExchange;
+    if (!core->is_model_exchange && type != fmi2CoSimulation) vd_fail(core, "the type is unknown.");
+    return vd_if_sound(core, guid);
 }
 
-void fmi2FreeInstance(fmi2Component c) { free(c); }
+void fmi2FreeInstance(fmi2Component c) { vd_free(c); }
 
 /* Only errors are logged, and they always are. */
-fmi2Status fmi2SetDebugLogging(fmi2Component c, fmi2Boolean on, size_t n,
-                               const fmi2String categories[]) {
-    (void)on, (void)n, (void)categories;
-    return status(c != NULL);
-}
+FORWARD(fmi2SetDebugLogging, 1, fmi2Component c, fmi2Boolean on, size_t n, const fmi2String names[])
 
-fmi2Status fmi2SetupExperiment(fmi2Component c, fmi2Boolean has_tolerance, fmi2Real tolerance,
-                               fmi2Real start_time, fmi2Boolean has_stop, fmi2Real stop_time) {
-    ENTER;
-    (void)has_tolerance, (void)tolerance;
-    return status(vd_set_up(self, start_time, has_stop, stop_time));
-}
-
-fmi2Status fmi2EnterInitializationMode(fmi2Component c) {
-    ENTER;
-    return status(vd_call(self, VD_ENTER_INITIALIZATION));
-}
-
-fmi2Status fmi2ExitInitializationMode(fmi2Component c) {
-    ENTER;
-    return status(vd_exit_initialization(self));
-}
-
-fmi2Status fmi2Terminate(fmi2Component c) {
-    ENTER;
-    return status(vd_call(self, VD_TERMINATE));
-}
-
-fmi2Status fmi2Reset(fmi2Component c) {
-    ENTER;
-    vd_reset(self);
-    return fmi2OK;
-}
+FORWARD(fmi2SetupExperiment, vd_set_up(self, start_time, has_stop, stop_time), fmi2Component c,
+        fmi2Boolean has_tolerance, fmi2Real tolerance, fmi2Real start_time, fmi2Boolean has_stop,
+        fmi2Real stop_time)
+FORWARD(fmi2EnterInitializationMode, vd_call(self, VD_ENTER_INITIALIZATION), fmi2Component c)
+FORWARD(fmi2ExitInitializationMode, vd_exit_initialization(self), fmi2Component c)
+FORWARD(fmi2Terminate, vd_call(self, VD_TERMINATE), fmi2Component c)
+FORWARD(fmi2Reset, vd_reset(self), fmi2Component c)
 
 /* Variables */
 
@@ -114,7 +66,7 @@ fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference vr[], size_t n,
     ENTER;
     int ok = vd_access(self, VD_GET, n, vr, v);
     for (size_t i = 0; ok && i < n; i++) ok = vd_get(self, vr[i], 0, &v[i]);
-    return status(ok);
+    return STATUS(ok);
 }
 
 fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference vr[], size_t n,
@@ -122,7 +74,7 @@ fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference vr[], size_t n,
     ENTER;
     int ok = vd_access(self, VD_SET, n, vr, v);
     for (size_t i = 0; ok && i < n; i++) ok = vd_set(self, vr[i], 0, v[i]);
-    return status(ok);
+    return STATUS(ok);
 }
 
 fmi2Status fmi2GetBoolean(fmi2Component c, const fmi2ValueReference vr[], size_t n,
@@ -132,7 +84,7 @@ fmi2Status fmi2GetBoolean(fmi2Component c, const fmi2ValueReference vr[], size_t
     double value;
     for (size_t i = 0; ok && i < n; i++)
         if ((ok = vd_get(self, vr[i], 1, &value))) v[i] = value != 0;
-    return status(ok);
+    return STATUS(ok);
 }
 
 fmi2Status fmi2SetBoolean(fmi2Component c, const fmi2ValueReference vr[], size_t n,
@@ -140,34 +92,72 @@ fmi2Status fmi2SetBoolean(fmi2Component c, const fmi2ValueReference vr[], size_t
     ENTER;
     int ok = vd_access(self, VD_SET, n, vr, v);
     for (size_t i = 0; ok && i < n; i++) ok = vd_set(self, vr[i], 1, v[i] != 0);
-    return status(ok);
+    return STATUS(ok);
 }
 
-#define NO_VARIABLES(function, type)                                                               \
-    fmi2Status function(fmi2Component c, const fmi2ValueReference vr[], size_t n, type v[]) {      \
-        ENTER;                                                                                     \
-        (void)vr, (void)v;                                                                         \
-        return no_such_type(self, n);                                                              \
-    }
+#define REFERENCES fmi2Component c, const fmi2ValueReference vr[], size_t n
+NO_VARIABLES(fmi2GetInteger, REFERENCES, fmi2Integer v[])
+NO_VARIABLES(fmi2SetInteger, REFERENCES, const fmi2Integer v[])
+NO_VARIABLES(fmi2GetString, REFERENCES, fmi2String v[])
+NO_VARIABLES(fmi2SetString, REFERENCES, const fmi2String v[])
 
-NO_VARIABLES(fmi2GetInteger, fmi2Integer)
-NO_VARIABLES(fmi2SetInteger, const fmi2Integer)
-NO_VARIABLES(fmi2GetString, fmi2String)
-NO_VARIABLES(fmi2SetString, const fmi2String)
+fmi2Status fmi2GetDirectionalDerivative(REFERENCES, const fmi2ValueReference knowns[],
+                                        size_t n_knowns, const fmi2Real seed[], fmi2Real v[]) {
+    ENTER;
+    return STATUS(vd_differentiate(self, (VdList){vr, n}, (VdList){knowns, n_knowns}, 0, seed, v));
+}
+
+/* Saved states */
+
+FORWARD(fmi2GetFMUstate, vd_save(self, state), fmi2Component c, fmi2FMUstate *state)
+FORWARD(fmi2SetFMUstate, vd_restore(self, state), fmi2Component c, fmi2FMUstate state)
+FORWARD(fmi2FreeFMUstate, vd_discard(state), fmi2Component c, fmi2FMUstate *state)
+FORWARD(fmi2SerializedFMUstateSize, vd_serialized_size(self, state, size), fmi2Component c,
+        fmi2FMUstate state, size_t *size)
+FORWARD(fmi2SerializeFMUstate, vd_serialize(self, state, bytes, size), fmi2Component c,
+        fmi2FMUstate state, fmi2Byte bytes[], size_t size)
+FORWARD(fmi2DeSerializeFMUstate, vd_deserialize(self, bytes, size, state), fmi2Component c,
+        const fmi2Byte bytes[], size_t size, fmi2FMUstate *state)
+
+/* Model exchange */
+
+FORWARD(fmi2EnterEventMode, vd_call(self, VD_ENTER_EVENT), fmi2Component c)
+FORWARD(fmi2EnterContinuousTimeMode, vd_call(self, VD_ENTER_CONTINUOUS), fmi2Component c)
+FORWARD(fmi2SetTime, vd_set_time(self, time), fmi2Component c, fmi2Real time)
+FORWARD(fmi2SetContinuousStates, vd_set_states(self, x, n), fmi2Component c, const fmi2Real x[],
+        size_t n)
+FORWARD(fmi2GetContinuousStates, vd_get_states(self, x, n), fmi2Component c, fmi2Real x[], size_t n)
+FORWARD(fmi2GetDerivatives, vd_get_rates(self, x, n), fmi2Component c, fmi2Real x[], size_t n)
+FORWARD(fmi2GetNominalsOfContinuousStates, vd_get_nominals(self, x, n), fmi2Component c,
+        fmi2Real x[], size_t n)
+FORWARD(fmi2GetEventIndicators, vd_get_indicators(self, n), fmi2Component c, fmi2Real z[], size_t n)
+
+fmi2Status fmi2NewDiscreteStates(fmi2Component c, fmi2EventInfo *info) {
+    ENTER;
+    int states_changed;
+    if (!vd_access(self, VD_HANDLE_EVENT, 1, info, info) || !vd_handle_event(self, &states_changed))
+        return fmi2Error;
+    *info = (fmi2EventInfo){.valuesOfContinuousStatesChanged = states_changed};
+    return fmi2OK;
+}
+
+fmi2Status fmi2CompletedIntegratorStep(fmi2Component c, fmi2Boolean no_rollback,
+                                       fmi2Boolean *enter_event_mode, fmi2Boolean *terminate) {
+    ENTER;
+    if (!vd_access(self, VD_COMPLETE_STEP, 1, enter_event_mode, terminate)) return fmi2Error;
+    *enter_event_mode = *terminate = fmi2False;
+    return STATUS(vd_watch(self));
+}
 
 /* Co-simulation */
 
-fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean no_rollback) {
-    ENTER;
-    (void)no_rollback;
-    return status(vd_do_step(self, time, step));
-}
+FORWARD(fmi2DoStep, vd_do_step(self, time, step), fmi2Component c, fmi2Real time, fmi2Real step,
+        fmi2Boolean no_rollback)
 
 /* The standard asks for fmi2Discard where a status is not available. */
 #define STATUS_QUERY(function, type, available, answer)                                            \
     fmi2Status function(fmi2Component c, const fmi2StatusKind kind, type *value) {                 \
         ENTER;                                                                                     \
-        (void)kind;                                                                                \
         if (!vd_access(self, VD_ASK_STATUS, 1, value, value)) return fmi2Error;                    \
         if (!(available)) return fmi2Discard;                                                      \
         *value = answer;                                                                           \
@@ -180,24 +170,6 @@ STATUS_QUERY(fmi2GetIntegerStatus, fmi2Integer, 0, 0)
 STATUS_QUERY(fmi2GetBooleanStatus, fmi2Boolean, kind == fmi2Terminated, fmi2False)
 STATUS_QUERY(fmi2GetStringStatus, fmi2String, 0, "")
 
-#define UNSUPPORTED(function, ...)                                                                 \
-    fmi2Status function(__VA_ARGS__) {                                                             \
-        ENTER;                                                                                     \
-        return unsupported(self);                                                                  \
-    }
-
 UNSUPPORTED(fmi2CancelStep, fmi2Component c)
-UNSUPPORTED(fmi2SetRealInputDerivatives, fmi2Component c, const fmi2ValueReference vr[], size_t n,
-            const fmi2Integer order[], const fmi2Real v[])
-UNSUPPORTED(fmi2GetRealOutputDerivatives, fmi2Component c, const fmi2ValueReference vr[], size_t n,
-            const fmi2Integer order[], fmi2Real v[])
-UNSUPPORTED(fmi2GetFMUstate, fmi2Component c, fmi2FMUstate *state)
-UNSUPPORTED(fmi2SetFMUstate, fmi2Component c, fmi2FMUstate state)
-UNSUPPORTED(fmi2FreeFMUstate, fmi2Component c, fmi2FMUstate *state)
-UNSUPPORTED(fmi2SerializedFMUstateSize, fmi2Component c, fmi2FMUstate state, size_t *size)
-UNSUPPORTED(fmi2SerializeFMUstate, fmi2Component c, fmi2FMUstate state, fmi2Byte bytes[], size_t n)
-UNSUPPORTED(fmi2DeSerializeFMUstate, fmi2Component c, const fmi2Byte bytes[], size_t n,
-            fmi2FMUstate *state)
-UNSUPPORTED(fmi2GetDirectionalDerivative, fmi2Component c, const fmi2ValueReference unknowns[],
-            size_t n_unknowns, const fmi2ValueReference knowns[], size_t n_knowns,
-            const fmi2Real seed[], fmi2Real sensitivity[])
+UNSUPPORTED(fmi2SetRealInputDerivatives, REFERENCES, const fmi2Integer order[], const fmi2Real v[])
+UNSUPPORTED(fmi2GetRealOutputDerivatives, REFERENCES, const fmi2Integer order[], fmi2Real v[])

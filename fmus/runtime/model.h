@@ -23,7 +23,7 @@ typedef struct {
     const char *name;
     VdRole role;
     int is_boolean;
-    double start, low, high;
+    double start, low, high, nominal;
 } VdVariable;
 
 typedef struct {
@@ -49,5 +49,6 @@ VD_INTERNAL void kernel_start(double *v);     /* puts the states at their initia
 VD_INTERNAL void kernel_observe(double *v);   /* updates outputs and derivatives */
 VD_INTERNAL void kernel_prepare(double *v);   /* after an input changed, before a step */
 VD_INTERNAL void kernel_step(double *v);      /* takes one internal step off `remaining` */
+VD_INTERNAL void kernel_watch(double *v);     /* sees whether the run can go on */
 
 #endif

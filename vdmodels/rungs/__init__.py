@@ -32,4 +32,4 @@ def model(
         raise InputError(f"There are no ports '{unknown[0]}'. Choose from {', '.join(PORTS)}.")
     eq = Equations(with_derived_values(vehicle), None if road is None else load_road(road), ports)
     RUNGS[rung](eq)
-    return eq.model(rung, description=RUNGS[rung].__doc__ or rung)
+    return eq.model(rung, RUNGS[rung].__doc__ or rung, vehicle)

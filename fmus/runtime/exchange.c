@@ -1,0 +1,46 @@
+/* Model exchange: the host integrates. The models have no events, and time enters no equation. */
+#include "core.h"
+
+VD_INTERNAL int vd_set_time(VdInstance *self, double time) {
+    if (!vd_call(self, VD_SET_TIME)) return 0;
+    if (!vd_is_finite(time)) return vd_fail(self, "the time must be a finite number.");
+    self->run.has_advanced |= time > self->run.time;
+    self->run.time = time;
+    return 1;
+}
+
+static int is_state_vector(VdInstance *self, VdCall call, const double *values, size_t n) {
+    const size_t n_states = self->model->n_states;
+    if (!vd_access(self, call, n, values, values)) return 0;
+    return n == n_states || vd_fail(self, "the model has %u states.", (unsigned)n_states);
+}
+
+VD_INTERNAL int vd_set_states(VdInstance *self, const double *values, size_t n) {
+    int ok = is_state_vector(self, VD_SET_STATES, values, n);
+    for (size_t i = 0; ok && i < n; i++) ok = vd_set_state(self, self->model->states[i], values[i]);
+    return ok;
+}
+
+VD_INTERNAL int vd_get_states(VdInstance *self, double *values, size_t n) {
+    int ok = is_state_vector(self, VD_ASK_MODEL, values, n);
+    for (size_t i = 0; ok && i < n; i++) ok = vd_get(self, self->model->states[i], 0, &values[i]);
+    return ok;
+}
+
+VD_INTERNAL int vd_get_rates(VdInstance *self, double *values, size_t n) {
+    const size_t first = self->model->n_variables - self->model->n_states;
+    int ok = is_state_vector(self, VD_ASK_MODEL, values, n);
+    for (size_t i = 0; ok && i < n; i++) ok = vd_get(self, (unsigned)(first + i), 0, &values[i]);
+    return ok;
+}
+
+VD_INTERNAL int vd_get_nominals(VdInstance *self, double *values, size_t n) {
+    const int ok = is_state_vector(self, VD_ASK_MODEL, values, n);
+    for (size_t i = 0; ok && i < n; i++)
+        values[i] = self->model->variables[self->model->states[i]].nominal;
+    return ok;
+}
+
+VD_INTERNAL int vd_get_indicators(VdInstance *self, size_t n) {
+    return vd_call(self, VD_ASK_MODEL) && (n == 0 || vd_fail(self, "the model has no events."));
+}

@@ -1,0 +1,33 @@
+/* What the FMI 2.0 and 3.0 faces share. Each defines FMI(name) as its version's fmi2name. */
+#ifndef VD_FACE_H
+#define VD_FACE_H
+
+#include "core.h"
+
+/* Opens every function that takes an instance, `c`. */
+#define ENTER                                                                                      \
+    VdInstance *self = c;                                                                          \
+    if (!self) return FMI(Error);                                                                  \
+    self->caller = __func__
+
+#define STATUS(success) ((success) ? FMI(OK) : FMI(Error))
+
+/* Defines a function whose whole work is one expression. */
+#define FORWARD(name, success, ...)                                                                \
+    FMI(Status) name(__VA_ARGS__) {                                                                \
+        ENTER;                                                                                     \
+        return STATUS(success);                                                                    \
+    }
+
+#define UNSUPPORTED(name, ...) FORWARD(name, vd_fail(self, "this FMU does not offer it."), __VA_ARGS__)
+
+/* A getter or setter, with `n` references, of a type that no variable has. */
+#define NO_VARIABLES(name, ...)                                                                    \
+    FORWARD(name, n == 0 || vd_fail(self, "this FMU has no variable of this type."), __VA_ARGS__)
+
+/* The standard's signatures have many arguments that these FMUs have no use for. */
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#endif
+
+#endif

@@ -31,7 +31,7 @@ Ports = Annotated[
 def build(
     vehicle: Vehicle,
     rung: Annotated[Names, Option(help="Default: every rung that the file has keys for.")] = None,
-    format: Annotated[Names, Option(help="fmi2 (the default) or python.")] = None,
+    format: Annotated[Names, Option(help="fmi2 (the default), fmi3 or python.")] = None,
     platform: Annotated[Names, Option(help="host, x86_64-linux, ... Default: all.")] = None,
     road: Road = None,
     ports: Ports = None,

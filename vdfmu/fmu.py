@@ -1,28 +1,20 @@
 """Running a built FMU in fmpy, by variable name."""
 
-import contextlib
-import io
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from ctypes import c_double, c_int, c_size_t, c_uint, c_void_p
+from collections.abc import Callable, Sequence
+from ctypes import byref, c_double
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
 
 from fmus.export.description import TOOL
 from fmus.export.platforms import FMI2_FOLDERS, host, runs_here
-from fmus.hosted import LISTENING
+from vdfmu.instance import CallFailed, fmpy, instantiate
 from vdmodels.errors import InputError, SimulationError
-
-# On ARM Linux fmpy announces that it has no logging proxy, which we do not use.
-with contextlib.redirect_stdout(io.StringIO()):
-    import fmpy
-    from fmpy import fmi1, fmi2
 
 LARGEST = 2_000_000_000  # bytes in an unpacked archive
 
@@ -76,7 +68,7 @@ class Fmu:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 
@@ -88,39 +80,38 @@ class Simulation:
             raise InputError(f"{fmu.path} has no binary for {host()}. Build it for that platform.")
         self.fmu, self.time = fmu, time
         self.recorded = 0  # rows, by `play`
-        self._messages: list[str] = []
-        self.instance = fmi2.FMU2Slave(
-            guid=fmu.description.guid,
-            modelIdentifier=fmu.description.coSimulation.modelIdentifier,
-            unzipDirectory=str(fmu.folder),
-            libraryPath=str(fmu.library),
-            instanceName=LISTENING,
-        )
-        self.instance.instantiate(callbacks=_callbacks(self._messages), loggingOn=True)
+        self._instance = instantiate(fmu.description, fmu.folder, fmu.library)
+        self.instance = self._instance.fmpy  # for the calls that this class does not make
+        self.messages = self._instance.messages  # the errors that the FMU has logged
+        self._do_step = self._instance.stepper()
+        self._accessors: dict[tuple[str, str], tuple[Callable[[Any], int], Any]] = {}
         try:
-            with self._explained():
-                self.instance.setupExperiment(startTime=time)
-                self.set(**values)
-                self.instance.enterInitializationMode()
-                self.instance.exitInitializationMode()
-        except BaseException:
+            self.set(**values)
+            self._instance.initialize(time)
+        except BaseException as error:
             self.close()
+            if isinstance(error, CallFailed):
+                raise self._failure() from error
             raise
 
     def set(self, **values: float) -> None:
-        with self._explained():
-            for name, value in values.items():
-                variable = self.fmu.variable(name)
-                if variable.type == "Boolean":
-                    self.instance.setBoolean([variable.valueReference], [bool(value)])
-                else:
-                    self.instance.setReal([variable.valueReference], [value])
+        for name, value in values.items():
+            call, cell = self._accessor("Set", name)
+            cell.value = value if isinstance(cell, c_double) else bool(value)
+            if call(byref(cell)):
+                raise self._failure()
+
+    def __getitem__(self, name: str) -> float:
+        call, cell = self._accessor("Get", name)
+        if call(byref(cell)):
+            raise self._failure()
+        return float(cell.value)
 
     def step(self, duration: float, **values: float) -> None:
         """Sets these inputs, then holds all inputs for `duration` seconds."""
         self.set(**values)
-        with self._explained():
-            self.instance.doStep(self.time, duration)
+        if self._do_step(self.time, duration):
+            raise self._failure()
         self.time += duration
 
     def play(
@@ -139,72 +130,59 @@ class Simulation:
         """
         if into.shape != (recorded.sum(), len(outputs)) or into.dtype != float:
             raise ValueError("`into` needs a row of floats for each recorded step")
-        is_real = np.array([self.fmu.variable(name).type == "Real" for name in inputs], bool)
+        is_real = np.array([self.fmu.variable(name).type != "Boolean" for name in inputs], bool)
         reals = np.ascontiguousarray(values[:, is_real], float)
-        flags = np.ascontiguousarray(values[:, ~is_real], c_int)
-        flipped = np.any(np.diff(flags, axis=0, prepend=-1), axis=1)
+        flags = np.ascontiguousarray(values[:, ~is_real], self._instance.flag)
+        flipped = np.any(np.diff(flags.astype(int), axis=0, prepend=-1), axis=1)
         names = np.array(inputs)
-        set_reals, set_flags, get = (
-            self._transfer("fmi2SetReal", names[is_real].tolist()),
-            self._transfer("fmi2SetBoolean", names[~is_real].tolist()),
-            self._transfer("fmi2GetReal", outputs),
-        )
-        do_step = self._function("fmi2DoStep", c_double, c_double, c_int)
-        component, targets = c_void_p(self.instance.component), iter(_addresses(into).tolist())
+        set_reals = self._transfer("Set", False, names[is_real].tolist())
+        set_flags = self._transfer("Set", True, names[~is_real].tolist())
+        get, targets = self._transfer("Get", False, outputs), iter(_addresses(into).tolist())
 
         columns = _addresses(reals), _addresses(flags), flipped, durations, recorded
         steps = zip(*(column.tolist() for column in columns), strict=True)
-        with self._explained():
-            for real, flag, flip, duration, record in steps:
-                status = set_reals(real) or (flip and set_flags(flag))
-                if duration and not status:
-                    status = do_step(component, self.time, duration, 1)
-                    self.time += 0 if status else duration
-                if status or (record and (status := get(next(targets)))):
-                    raise fmi1.FMICallException("a step", status)
-                self.recorded += record
-
-    def __getitem__(self, name: str) -> float:
-        variable = self.fmu.variable(name)
-        get = self.instance.getBoolean if variable.type == "Boolean" else self.instance.getReal
-        with self._explained():
-            return float(get([variable.valueReference])[0])
+        for real, flag, flip, duration, record in steps:
+            if set_reals(real) or (flip and set_flags(flag)):
+                raise self._failure()
+            if duration and self._do_step(self.time, duration):
+                raise self._failure()
+            self.time += duration
+            if record and get(next(targets)):
+                raise self._failure()
+            self.recorded += record
 
     def close(self) -> None:
-        if self.instance.component:
-            self.instance.freeInstance()
-            self.instance.component = None
+        self._instance.free()
+        self._accessors.clear()
+        self._do_step = _closed
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _function(self, name: str, *arguments: Any) -> Any:
-        """An FMI function without fmpy's wrapper, which costs more than most calls do."""
-        function = self.instance.dll[name]
-        function.argtypes = (c_void_p, *arguments)
-        return function
+    def _accessor(self, verb: str, name: str) -> tuple[Callable[[Any], int], Any]:
+        if (verb, name) not in self._accessors:
+            is_boolean = self.fmu.variable(name).type == "Boolean"
+            cell = self._instance.flag() if is_boolean else c_double()
+            self._accessors[verb, name] = self._transfer(verb, is_boolean, [name]), cell
+        return self._accessors[verb, name]
 
-    def _transfer(self, name: str, variables: Sequence[str]) -> Callable[[int], int]:
-        """A getter or setter of these variables, which takes the address of their values."""
-        references = [self.fmu.variable(variable).valueReference for variable in variables]
-        return partial(
-            self._function(name, c_void_p, c_size_t, c_void_p),
-            c_void_p(self.instance.component),
-            (c_uint * len(references))(*references),
-            c_size_t(len(references)),
-        )
+    def _transfer(self, verb: str, is_boolean: bool, names: Sequence[str]) -> Callable[[Any], int]:
+        if not self.instance.component:
+            _closed()
+        references = [self.fmu.variable(name).valueReference for name in names]
+        return self._instance.transfer(verb, is_boolean, references)
 
-    @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except fmi1.FMICallException as error:
-            reason = self._messages[-1].split(": ", 1)[-1] if self._messages else str(error)
-            when = f" at {round(self.time, 6):.15g} s" if self.time else ""
-            raise SimulationError(f"{self.fmu.path.name}{when}: {reason}") from error
+    def _failure(self) -> SimulationError:
+        messages = self.messages or ["it failed without a message."]
+        when = f" at {round(self.time, 6):.15g} s" if self.time else ""
+        return SimulationError(f"{self.fmu.path.name}{when}: {messages[-1].split(': ', 1)[-1]}")
+
+
+def _closed(*_: float) -> int:
+    raise SimulationError("The simulation is closed. Use it inside its 'with' block.")
 
 
 def _addresses(table: np.ndarray) -> np.ndarray:
@@ -212,17 +190,3 @@ def _addresses(table: np.ndarray) -> np.ndarray:
     if not table.flags.c_contiguous:
         raise ValueError("the rows must be contiguous")
     return table.ctypes.data + table.strides[0] * np.arange(len(table), dtype=np.int64)
-
-
-def _callbacks(messages: list[str]) -> Any:
-    def log(_environment: Any, _name: bytes, status: int, _category: bytes, text: bytes) -> None:
-        if status >= fmi2.fmi2Error:
-            # pythonfmu's loaders put a line of their own first. The text is a printf format.
-            line = text.decode(errors="replace").rpartition("\n")[2]
-            messages.append(line.replace("%%", "%").replace("##", "#"))
-
-    callbacks = fmi2.fmi2CallbackFunctions()
-    callbacks.logger = fmi2.fmi2CallbackLoggerTYPE(log)
-    callbacks.allocateMemory = fmi2.fmi2CallbackAllocateMemoryTYPE(fmpy.calloc)
-    callbacks.freeMemory = fmi2.fmi2CallbackFreeMemoryTYPE(fmpy.free)
-    return callbacks

@@ -9,8 +9,8 @@ Cell i holds the model's variable i. A runtime sets cells and calls:
     step        until the cell `remaining` is zero
     watch       after a step that the host took, to see whether the run can go on
 
-`configure`, `observe`, `step` and `watch` set the cell `fault` to zero, or to the number of a message,
-counted from 1.
+`configure`, `observe`, `step` and `watch` set the cell `fault` to zero, or to the number of a
+message, counted from 1.
 """
 
 from dataclasses import dataclass

@@ -117,7 +117,9 @@ SIGNALS = {
         for axis in "xyz"
     },
     **at_each_wheel(
-        travel=Signal("m", "Rise of the {} wheel against the body, from its place at rest", nominal=0.01),
+        travel=Signal(
+            "m", "Rise of the {} wheel against the body, from its place at rest", nominal=0.01
+        ),
         camber=Signal("rad", "Camber of the {} wheel against the body, top outward"),
         wheel_x=Signal("m", "Position of the {} wheel along the world's x axis"),
         wheel_y=Signal("m", "Position of the {} wheel along the world's y axis"),

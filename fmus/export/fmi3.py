@@ -17,7 +17,9 @@ COMMON = {
 def native(model: Model, name: str, identifier: str) -> Element:
     interfaces = [
         interface("ModelExchange", identifier, **COMMON, needsCompletedIntegratorStep=True),
-        interface("CoSimulation", identifier, **COMMON, canHandleVariableCommunicationStepSize=True),
+        interface(
+            "CoSimulation", identifier, **COMMON, canHandleVariableCommunicationStepSize=True
+        ),
     ]
     root = opening(model, name, "3.0", interfaces)
 
@@ -43,5 +45,7 @@ def native(model: Model, name: str, identifier: str) -> Element:
 def build_description(identifier: str, source: str) -> Element:
     root = Element("fmiBuildDescription", fmiVersion="3.0")
     configuration = SubElement(root, "BuildConfiguration", modelIdentifier=identifier)
-    SubElement(SubElement(configuration, "SourceFileSet", language="C99"), "SourceFile", name=source)
+    SubElement(
+        SubElement(configuration, "SourceFileSet", language="C99"), "SourceFile", name=source
+    )
     return root

@@ -53,4 +53,6 @@ def _compiled(
     whole = Source(WHOLE, render(WHOLE, identifier=identifier, version=version, files=files))
     headers = [runtime_source(header.name) for header in RUNTIME.glob("*.h")]
     entries: Entries = {f"sources/{s.name}": s.text for s in (whole, *sources, *headers)}
-    return entries | {"modelDescription.xml": xml}, libraries(identifier, sources, targets.platforms)
+    return entries | {"modelDescription.xml": xml}, libraries(
+        identifier, sources, targets.platforms
+    )

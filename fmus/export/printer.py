@@ -99,7 +99,9 @@ def _function(name: str, nodes: list[Node], forms: dict[str, str]) -> Function:
             depth = 1 + max((depths[argument] for argument in node.arguments), default=0)
             if uses[node] > 1 or depth > DEEPEST or node.cell in written:
                 texts[node] = f"t{len(statements)}"
-                statements.append(Statement(texts[node], text, "row" if node.op == "row" else "number"))
+                statements.append(
+                    Statement(texts[node], text, "row" if node.op == "row" else "number")
+                )
             else:
                 texts[node], depths[node] = text, depth
     return Function(name, statements, sum(node.op in forms for node in nodes))

@@ -16,7 +16,8 @@ from fmus import Kinematic
 from fmus.export.compiler import _zig, fmi_headers
 from fmus.export.platforms import host
 from fmus.loader import loaders
-from vdfmu.fmu import Fmu, _callbacks, fmi2
+from vdfmu.fmu import Fmu
+from vdfmu.instance import fmi2, fmi2_callbacks
 from vdmodels.errors import SimulationError
 
 pytestmark = pytest.mark.skipif(host().system == "windows", reason="pythonfmu's loader is used")
@@ -80,7 +81,7 @@ def test_error_is_fmi2error_and_lasts_until_a_reset(car):
 
 def test_bad_arguments_are_errors(car):
     with car.start() as simulation:
-        library, messages = ctypes.CDLL(car.library), simulation._messages
+        library, messages = ctypes.CDLL(car.library), simulation.messages
         component, one = ctypes.c_void_p(simulation.instance.component), ctypes.c_size_t(1)
         assert library.fmi2GetReal(component, None, ctypes.c_size_t(0), None) == OK
         assert library.fmi2GetStatus(component, 0, None) == DISCARD
@@ -111,7 +112,7 @@ def test_state_handle_is_reused_and_cleared(car):
 
 def test_instantiation_checks_its_arguments(car):
     library, messages = ctypes.CDLL(car.library), []
-    library.fmi2Instantiate.restype, callbacks = ctypes.c_void_p, _callbacks(messages)
+    library.fmi2Instantiate.restype, callbacks = ctypes.c_void_p, fmi2_callbacks(messages)
 
     def starts(guid, uri, kind=1):
         component = library.fmi2Instantiate(None, kind, guid, uri, ctypes.byref(callbacks), 0, 0)

@@ -16,6 +16,7 @@ from fmus import Kinematic
 from fmus.export.platforms import Targets
 from fmus.export.python import build_python
 from vdfmu.fmu import Fmu
+from vdfmu.instance import CallFailed
 from vdmodels.errors import InputError, SimulationError
 from vdmodels.kernel import kernel
 from vdmodels.rungs import RUNGS, model
@@ -177,8 +178,9 @@ def test_saved_state_rewinds_the_clock_and_the_car(fmu):
         instance.setFMUstate(instance.deSerializeFMUstate(data))
         simulation.step(0.1)
         assert simulation["yaw_rate"] == expected
-        with pytest.raises(SimulationError, match="damaged"), simulation._explained():
+        with pytest.raises(CallFailed):
             instance.setFMUstate(instance.deSerializeFMUstate(data[:-1]))
+        assert "damaged" in simulation.messages[-1]
 
 
 def test_cruise_control_example_holds_its_speed(tmp_path, imported):

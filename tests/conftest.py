@@ -1,7 +1,9 @@
 """Fixtures that build each FMU once for the whole run."""
 
 import itertools
+import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 import yaml
@@ -10,6 +12,8 @@ from vdfmu.building import build
 from vdfmu.cli import main
 from vdfmu.fmu import Fmu
 from vdmodels.rungs import RUNGS
+
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
@@ -58,3 +62,13 @@ def cli(tmp_path, monkeypatch, capsys):
         return exit.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of public tire files, roads and logs, which is not part of the project."""
+    folder = Path(os.environ.get("VDFMU_REFERENCE_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("no reference data; set VDFMU_REFERENCE_DATA")
+    return folder

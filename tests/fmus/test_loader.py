@@ -17,7 +17,7 @@ from fmus.export.compiler import _zig, fmi_headers
 from fmus.export.platforms import host
 from fmus.loader import loaders
 from vdfmu.fmu import Fmu
-from vdfmu.instance import fmi2, fmi2_callbacks
+from vdfmu.instance import CallFailed, fmi2, fmi2_callbacks
 from vdmodels.errors import SimulationError
 
 pytestmark = pytest.mark.skipif(host().system == "windows", reason="pythonfmu's loader is used")
@@ -70,9 +70,9 @@ def test_exports_are_the_co_simulation_functions(car):
 
 def test_error_is_fmi2error_and_lasts_until_a_reset(car):
     with car.start(vx0=5) as simulation:
-        with pytest.raises(SimulationError, match="mass is -1") as caught:
-            simulation.set(mass=-1)
-        assert caught.value.__cause__.status == ERROR
+        with pytest.raises(CallFailed) as caught:
+            simulation.instance.setReal([car.variable("mass").valueReference], [-1])
+        assert caught.value.status == ERROR and "mass is -1" in simulation.messages[-1]
         with pytest.raises(SimulationError, match="after an error, until a reset"):
             simulation.step(0.01)
         simulation.instance.reset()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vdmodels.errors import InputError
 from vdmodels.validation import validate
+from vdmodels.vehicle.commonroad import refuse_commonroad
 from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry, read
@@ -67,6 +68,7 @@ def _not_found(name: str) -> str:
 def _read_extended(file: Path, heirs: tuple[Path, ...] = ()) -> Entry:
     """A file's tree laid over its base's. `heirs` are the files that led here."""
     root = read(file)
+    refuse_commonroad(root)
     extends = root.value.pop("extends", None)
     if extends is None:
         return root

@@ -1,6 +1,6 @@
 """Write a vehicle as a file to edit, with every key and its meaning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from vdmodels.schema import Key, Section, describe, sections_in
 from vdmodels.vehicle.schema import Vehicle
@@ -11,18 +11,24 @@ _HEADER = """\
 """
 
 
-def commented(vehicle: Vehicle) -> str:
-    """The text of a file that stands alone and loads as exactly this vehicle."""
-    rows = list(_rows(vehicle, indent="", absent=False))
+def commented(vehicle: Vehicle, notes: Mapping[str, str] | None = None) -> str:
+    """The text of a file that stands alone and loads as exactly this vehicle.
+
+    `notes`, by dotted key, stand before those keys' meanings.
+    """
+    rows = list(_rows(vehicle, (), notes or {}, absent=False))
     width = max(len(setting) for setting, _ in rows)
     lines = [f"{setting:{width}}  # {remark}" if remark else setting for setting, remark in rows]
     return "\n".join([_HEADER, *lines, ""])
 
 
-def _rows(section: Section, indent: str, absent: bool) -> Iterator[tuple[str, str]]:
+def _rows(
+    section: Section, path: tuple[str, ...], notes: Mapping[str, str], absent: bool
+) -> Iterator[tuple[str, str]]:
     """A setting and a remark for each key. An absent section shows its defaults, commented out."""
+    indent = "  " * len(path)
     for name, field in type(section).model_fields.items():
-        key = describe(field, (name,), getattr(section, name))
+        key = describe(field, (*path, name), getattr(section, name))
         # A section's name with nothing under it would be refused as a key with no value.
         off = absent or _is_blank(key.value)
         label = f"{indent}{'# ' if off else ''}{name}:"
@@ -30,9 +36,10 @@ def _rows(section: Section, indent: str, absent: bool) -> Iterator[tuple[str, st
             if not indent:
                 yield "", ""
             yield label, _remark(key)
-            yield from _rows(key.value or kinds[0].model_construct(), indent + "  ", off)
+            yield from _rows(key.value or kinds[0].model_construct(), key.path, notes, off)
         else:
-            yield f"{label} {_spell(key.value)}".rstrip(), _remark(key)
+            remarks = filter(None, (notes.get(".".join(key.path)), _remark(key)))
+            yield f"{label} {_spell(key.value)}".rstrip(), ": ".join(remarks)
 
 
 def _is_blank(value: object) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .kernels import SimulationError
 
-LONGEST_STEP = 1e9  # s; beyond it an internal step is lost in rounding
+LONGEST_STEP = 1e5  # s; a longer one takes so long that the host would seem to hang
 
 # Which of the kernel's procedures are due
 CONSTANTS, START, HELD, OUTPUTS, ALL = 1, 2, 4, 8, 15
@@ -77,11 +77,13 @@ class Core:
         if value == old and copysign(1, value) == copysign(1, old):
             return
 
-        if role != "input":
+        if tunable:
+            self.stale |= ALL & ~START if self.is_running else ALL
+        elif role == "parameter":
             # OpenModelica sets parameters after initialization, so they count until time moves.
-            if self.has_advanced and not tunable:
+            if self.has_advanced:
                 raise SimulationError(f"{name} cannot change during a run.")
-            self.stale |= ALL & ~START if self.has_advanced else ALL
+            self.stale |= ALL
         elif self.is_running:
             if self.stale & START:
                 self.refresh(0)

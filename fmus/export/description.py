@@ -7,7 +7,7 @@ from importlib.metadata import version
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fmus.export.units import unit_definitions
-from vdmodels.model import Model, Variable
+from vdmodels.model import Model, Variable, names_in
 from vdmodels.signals import UNLIMITED
 
 CAUSALITIES = {"calculated": "calculatedParameter", "state": "local", "derivative": "local"}
@@ -37,20 +37,25 @@ def interface(kind: str, identifier: str, **flags: bool) -> Element:
     return Element(kind, {"modelIdentifier": identifier, **attributes})
 
 
-def identity(variable: Variable, reference: int) -> dict[str, str]:
-    """The attributes that a variable of any type has."""
-    signal = variable.signal
-    if variable.role in ("parameter", "calculated"):
-        variability = "tunable" if signal.tunable else "fixed"
-    else:
-        variability = "discrete" if signal.boolean else "continuous"
+def identity(model: Model, reference: int) -> dict[str, str]:
+    """The attributes that a variable of any type has. The default of `initial` is right for all."""
+    variable = model.variables[reference]
     return {
         "name": variable.name,
         "valueReference": str(reference),
-        "description": signal.description,
+        "description": variable.signal.description,
         "causality": CAUSALITIES.get(variable.role, variable.role),
-        "variability": variability,
+        "variability": _variability(model, variable),
     }
+
+
+def _variability(model: Model, variable: Variable) -> str:
+    if variable.role == "parameter":
+        return "tunable" if variable.signal.tunable else "fixed"
+    if variable.role == "calculated":
+        sources = names_in(variable.value, model.lookups)
+        return "tunable" if any(model[name].signal.tunable for name in sources) else "fixed"
+    return "discrete" if variable.signal.boolean else "continuous"
 
 
 def values(variable: Variable) -> dict[str, str]:

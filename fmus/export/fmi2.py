@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement
 
 from fmus.export.description import identity, interface, opening, values
-from fmus.export.structure import Unknown, structure
+from fmus.export.structure import Structure, Unknown, structure
 from vdmodels.model import Model
 
 COMMON = {
@@ -24,27 +24,29 @@ def native(model: Model, name: str, identifier: str, source: str) -> Element:
     ]
     for each in interfaces:
         SubElement(SubElement(each, "SourceFiles"), "File", name=source)
-    return _description(model, name, interfaces)
+    return _description(model, name, interfaces, structure(model, "input", "state"))
 
 
 def python(model: Model, name: str, identifier: str) -> Element:
-    return _description(model, name, [interface("CoSimulation", identifier, **COMMON, **STEPPING)])
+    interfaces = [interface("CoSimulation", identifier, **COMMON, **STEPPING)]
+    return _description(model, name, interfaces, structure(model, "input"))
 
 
-def _description(model: Model, name: str, interfaces: Iterable[Element]) -> Element:
+def _description(
+    model: Model, name: str, interfaces: Iterable[Element], found: Structure
+) -> Element:
     root = opening(model, name, "2.0", interfaces)
     root.set("numberOfEventIndicators", "0")
 
     variables = SubElement(root, "ModelVariables")
     for reference, variable in enumerate(model.variables):
-        scalar = SubElement(variables, "ScalarVariable", identity(variable, reference))
+        scalar = SubElement(variables, "ScalarVariable", identity(model, reference))
         SubElement(scalar, "Boolean" if variable.signal.boolean else "Real", values(variable))
     for state in model.states:
         real = variables[model.variables.index(state.derivative)][0]
         real.set("derivative", _index(model.variables.index(state.variable)))
 
     sections = SubElement(root, "ModelStructure")
-    found = structure(model, states_are_known=root.find("ModelExchange") is not None)
     for tag, unknowns in zip(("Outputs", "Derivatives", "InitialUnknowns"), found, strict=True):
         if unknowns:
             SubElement(sections, tag).extend(_unknown(unknown) for unknown in unknowns)

@@ -26,7 +26,7 @@ def native(model: Model, name: str, identifier: str) -> Element:
     variables = SubElement(root, "ModelVariables")
     for reference, variable in enumerate(model.variables):
         kind = "Boolean" if variable.signal.boolean else "Float64"
-        SubElement(variables, kind, identity(variable, reference) | values(variable))
+        SubElement(variables, kind, identity(model, reference) | values(variable))
     for state in model.states:
         derivative = variables[model.variables.index(state.derivative)]
         derivative.set("derivative", str(model.variables.index(state.variable)))
@@ -35,7 +35,9 @@ def native(model: Model, name: str, identifier: str) -> Element:
 
     sections = SubElement(root, "ModelStructure")
     tags = ("Output", "ContinuousStateDerivative", "InitialUnknown")
-    for tag, unknowns in zip(tags, structure(model, states_are_known=True), strict=True):
+    # Unlike FMI 2.0, FMI 3.0 takes a parameter that is not listed to have no effect.
+    found = structure(model, "input", "state", "parameter")
+    for tag, unknowns in zip(tags, found, strict=True):
         for reference, dependencies in unknowns:
             listed = " ".join(map(str, dependencies))
             SubElement(sections, tag, valueReference=str(reference), dependencies=listed)

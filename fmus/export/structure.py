@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vdmodels.model import Model, Variable, names_in
+from vdmodels.model import Model, Role, Variable, names_in
 
 
 class Unknown(NamedTuple):
@@ -16,8 +16,9 @@ class Structure(NamedTuple):
     initial_unknowns: list[Unknown]
 
 
-def structure(model: Model, states_are_known: bool) -> Structure:
-    """Where the host sets the states, as in model exchange, they count as dependencies."""
+def structure(model: Model, *known_roles: Role) -> Structure:
+    """In a run, only variables of these roles are listed as dependencies."""
+    states_are_known = "state" in known_roles
     references = {variable.name: i for i, variable in enumerate(model.variables)}
     inputs = {variable.name for variable in model.having("input")}
     parameters = {variable.name for variable in model.having("parameter")}
@@ -35,7 +36,8 @@ def structure(model: Model, states_are_known: bool) -> Structure:
         names = names.union(*(starts[name] for name in names & starts.keys()))
         return unknown(variable, names & (inputs | parameters))
 
-    knowns = inputs | starts.keys() if states_are_known else inputs
+    knowns = {variable.name for variable in model.having(*known_roles)}
+    knowns.update(starts if states_are_known else ())  # also those that are outputs
     derivatives = model.having("derivative") if states_are_known else []
     calculated = model.having("output", "calculated", *("state", "derivative") * states_are_known)
     return Structure(

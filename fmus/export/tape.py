@@ -5,9 +5,11 @@ Printed as code, forward and reverse derivatives would make each build four time
 
 from fmus.export.graph import Node, nodes
 from fmus.export.templating import render
+from vdmodels.errors import InputError
 from vdmodels.kernel import Kernel
 
 DIFFERENTIATED = ("configure", "start", "observe")
+LARGEST_OPERAND = 2**16 - 1
 
 
 def as_tape(kernel: Kernel) -> str:
@@ -15,6 +17,12 @@ def as_tape(kernel: Kernel) -> str:
     blocks = {block.name: block for blocks in procedures.values() for block in blocks}
     constants: dict[float, int] = {0.0: 0}
     code = {name: _instructions(nodes(block, kernel), constants) for name, block in blocks.items()}
+    for name, instructions in code.items():
+        if any(max(operands) > LARGEST_OPERAND for _, operands in instructions):
+            raise InputError(
+                f"The {kernel.model.rung} rung is too large for a native FMU: its block '{name}' "
+                f"needs more than {LARGEST_OPERAND:,} operations or cells. Simplify its equations."
+            )
     return render("tape.c", procedures=procedures, code=code, constants=constants)
 
 

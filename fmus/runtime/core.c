@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_STEP 1e9 /* s; beyond it an internal step is lost in rounding */
+#define LONGEST_STEP 1e5 /* s; a longer one takes so long that the host would seem to hang */
 
 enum { STALE_CONSTANTS = 1, STALE_START = 2, STALE_HELD = 4, STALE_OUTPUTS = 8, STALE_ALL = 15 };
 
@@ -18,6 +18,10 @@ enum {
 
 enum { BOTH, CO_SIMULATION, MODEL_EXCHANGE };
 
+/* Every call that FMI 2.0 or FMI 3.0 allows is legal in both. So are a few that neither allows,
+   where importers make them and the answer is plain: getting values and setting inputs before
+   initialization, getting outputs straight after setting inputs, setting Booleans and tunable
+   parameters in continuous-time mode, and setting time and states in event mode. */
 static const struct {
     int interface, legal_in, leads_to;
 } calls[] = {
@@ -85,6 +89,7 @@ VD_INTERNAL int vd_reset(VdInstance *self) {
     for (size_t i = 0; i < model->n_cells; i++)
         self->cells[i] = i < model->n_variables ? model->variables[i].start : 0;
     self->run = (VdRun){.stop_time = DBL_MAX, .mode = VD_INSTANTIATED, .stale = STALE_ALL};
+    self->is_muted = 0;
     return 1;
 }
 
@@ -98,8 +103,20 @@ VD_INTERNAL int vd_fail(VdInstance *self, const char *format, ...) {
     vsnprintf(message + used, sizeof message - used - 1, format, arguments);
     va_end(arguments);
     self->run.mode = VD_FAILED;
-    self->log(self, message);
+    if (!self->is_muted) self->log(self, message);
     return 0;
+}
+
+/* Only errors are logged. Most hosts instantiate with logging off, and their users must still see
+   why a call failed, so this alone turns it off. Categories that we lack have nothing to log. */
+VD_INTERNAL int vd_set_logging(VdInstance *self, int is_on, size_t n, const char *const *names) {
+    int is_meant = n == 0;
+    for (size_t i = 0; i < n; i++) {
+        if (!names || !names[i]) return vd_fail(self, "a category is NULL.");
+        is_meant |= !strcmp(names[i], VD_LOG_CATEGORY);
+    }
+    if (is_meant) self->is_muted = !is_on;
+    return 1;
 }
 
 VD_INTERNAL int vd_call(VdInstance *self, VdCall call) {
@@ -155,6 +172,7 @@ VD_INTERNAL int vd_set_up(VdInstance *self, double start_time, int has_stop, dou
 VD_INTERNAL int vd_exit_initialization(VdInstance *self) {
     if (!vd_call(self, VD_EXIT_INITIALIZATION) || !vd_observe(self)) return 0;
     self->run.mode = self->is_model_exchange ? VD_EVENT : VD_STEPPING;
+    self->run.progress = self->is_model_exchange ? VD_AT_START : VD_BEGUN;
     return 1;
 }
 
@@ -179,7 +197,10 @@ VD_INTERNAL const VdVariable *vd_find(VdInstance *self, unsigned reference, int 
     const VdModel *model = self->model;
     if (reference < model->n_variables && model->variables[reference].is_boolean == is_boolean)
         return &model->variables[reference];
-    vd_fail(self, "no variable of this type has the value reference %u.", reference);
+    if (vd_is_time(self, reference) && !is_boolean)
+        vd_fail(self, "time is the independent variable, and cannot be used here.");
+    else
+        vd_fail(self, "no variable of this type has the value reference %u.", reference);
     return NULL;
 }
 
@@ -202,19 +223,24 @@ VD_INTERNAL int vd_set(VdInstance *self, unsigned reference, int is_boolean, dou
     const VdVariable *variable = vd_find(self, reference, is_boolean);
     VdRun *run = &self->run;
     if (!variable) return 0;
-    if (!vd_is_settable(variable))
+    if (!vd_is_settable(variable)) {
+        if (run->mode == VD_CONTINUOUS && vd_is_state(self, reference))
+            return vd_set_state(self, reference, value);
         return vd_fail(self, "%s is computed by the model and cannot be set.", variable->name);
+    }
     if (!vd_is_finite(value)) return vd_fail(self, "%s must be a finite number.", variable->name);
     if (value < variable->low || value > variable->high)
         return vd_fail(self, "%s is %g, but must be between %g and %g.", variable->name, value,
                        variable->low, variable->high);
     if (!memcmp(&value, &self->cells[reference], sizeof value)) return 1;
 
-    if (variable->role != VD_INPUT) {
+    if (variable->role == VD_TUNABLE) {
+        run->stale |= run->progress == VD_AT_START ? STALE_ALL : STALE_ALL & ~STALE_START;
+    } else if (variable->role == VD_PARAMETER) {
         /* OpenModelica sets parameters after initialization, so they count until time moves. */
-        if (run->has_advanced && variable->role != VD_TUNABLE)
+        if (run->progress == VD_ADVANCED)
             return vd_fail(self, "%s cannot change during a run.", variable->name);
-        run->stale |= run->has_advanced ? STALE_ALL & ~STALE_START : STALE_ALL;
+        run->stale |= STALE_ALL;
     } else if (run->mode & RUNNING) {
         if (run->stale & STALE_START && !refresh(self, 0)) return 0;
         run->stale |= STALE_HELD | STALE_OUTPUTS;
@@ -240,6 +266,7 @@ VD_INTERNAL int vd_do_step(VdInstance *self, double time, double step) {
     /* Wide enough for a host that keeps time in single precision. */
     const double tolerance = 0.01 * step + 1e-6 * fabs(run->time);
     if (!vd_call(self, VD_DO_STEP)) return 0;
+    /* The standard wants a step above zero, but a host's last one can round to zero. */
     if (!(step >= 0 && step <= LONGEST_STEP))
         return vd_fail(self, "the step is %g s, but must be between 0 and %g.", step, LONGEST_STEP);
     if (!(fabs(time - run->time) <= tolerance))
@@ -250,7 +277,7 @@ VD_INTERNAL int vd_do_step(VdInstance *self, double time, double step) {
 
     run->stale |= STALE_OUTPUTS;
     for (*remaining = step; *remaining > 0;) {
-        run->has_advanced = 1;
+        run->progress = VD_ADVANCED;
         kernel_step(self->cells);
         if (!has_no_fault(self)) return 0;
     }

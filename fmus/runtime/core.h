@@ -10,6 +10,8 @@
 
 #include "model.h"
 
+#define VD_LOG_CATEGORY "logStatusError"
+
 typedef enum {
     VD_INSTANTIATED = 1,
     VD_INITIALIZING = 2,
@@ -39,12 +41,18 @@ typedef enum {
     VD_ASK_MODEL
 } VdCall;
 
-/* Everything that a saved state holds, apart from the cells. */
+/* How late it is for a changed parameter to put the states back at their start. */
+typedef enum {
+    VD_AT_START,
+    VD_BEGUN,   /* the host may step or integrate: too late for a tunable one */
+    VD_ADVANCED /* time has left its start: too late for any */
+} VdProgress;
+
+/* Everything that a saved state holds, apart from the cells. It has no padding. */
 typedef struct {
     double time, stop_time;
-    int mode;
-    int stale;        /* which of the kernel's procedures are due */
-    int has_advanced; /* time has left its start */
+    int mode, progress;
+    int stale;         /* which of the kernel's procedures are due */
     int has_restarted; /* the states were put back at their start after initialization */
 } VdRun;
 
@@ -64,6 +72,8 @@ struct VdInstance {
     double *cells;
     VdRun run;
     int is_model_exchange;
+    int has_time_variable; /* FMI 3.0 has one, after all of the model's */
+    int is_muted;
     VdTrace *trace; /* for derivatives; allocated when the first is asked for */
     VdTraced traced;
     VdLog *log;
@@ -77,6 +87,10 @@ static inline int vd_is_settable(const VdVariable *variable) {
     return role == VD_INPUT || role == VD_PARAMETER || role == VD_TUNABLE;
 }
 
+static inline int vd_is_time(const VdInstance *self, unsigned reference) {
+    return self->has_time_variable && reference == self->model->n_variables;
+}
+
 /* core.c */
 
 /* The instance is the start of a face's own structure of `size` bytes. */
@@ -86,6 +100,7 @@ VD_INTERNAL VdInstance *vd_if_sound(VdInstance *self, const char *token);
 VD_INTERNAL void vd_free(VdInstance *self);
 VD_INTERNAL int vd_reset(VdInstance *self);
 VD_INTERNAL int vd_fail(VdInstance *self, const char *format, ...);
+VD_INTERNAL int vd_set_logging(VdInstance *self, int is_on, size_t n, const char *const *names);
 
 /* Checks that the call is legal in the present mode, and enters the mode that it leads to. */
 VD_INTERNAL int vd_call(VdInstance *self, VdCall call);
@@ -105,6 +120,7 @@ VD_INTERNAL int vd_handle_event(VdInstance *self, int *states_changed);
 VD_INTERNAL int vd_do_step(VdInstance *self, double time, double step);
 
 /* exchange.c */
+VD_INTERNAL int vd_enter_continuous(VdInstance *self);
 VD_INTERNAL int vd_set_time(VdInstance *self, double time);
 VD_INTERNAL int vd_set_states(VdInstance *self, const double *values, size_t n);
 VD_INTERNAL int vd_get_states(VdInstance *self, double *values, size_t n);

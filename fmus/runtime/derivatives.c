@@ -53,9 +53,14 @@ static Node evaluated(int op, const double x[4]) {
     case VD_OP_NE: RESULT(a != b, 0, 0);
     case VD_OP_NOT: RESULT(a == 0, 0, 0);
     case VD_OP_AND: RESULT(a != 0 && b != 0, 0, 0);
-    default: RESULT(a != 0 || b != 0, 0, 0);
+    case VD_OP_OR: RESULT(a != 0 || b != 0, 0, 0);
+    default: RESULT(NAN, NAN, NAN);
     }
 #undef RESULT
+}
+
+static Node copy_of(const VdTrace *trace, size_t parent) {
+    return (Node){trace->nodes[parent].value, {1, 0}, 0, {parent, 0}};
 }
 
 static void trace_block(VdTrace *trace, const VdInstruction *code) {
@@ -66,11 +71,10 @@ static void trace_block(VdTrace *trace, const VdInstruction *code) {
         if (code->op == VD_OP_CONST) {
             node.value = vd_tape()->constants[operands[0]];
         } else if (code->op == VD_OP_INPUT) {
-            node.parents[0] = trace->node_of_cell[operands[0]];
-            node.value = trace->nodes[node.parents[0]].value;
-            node.slopes[0] = 1;
+            node = copy_of(trace, trace->node_of_cell[operands[0]]);
         } else if (code->op == VD_OP_OUTPUT) {
-            trace->node_of_cell[operands[1]] = first + operands[0];
+            node = copy_of(trace, first + operands[0]); /* so that a seed reaches this cell alone */
+            trace->node_of_cell[operands[1]] = trace->n_nodes;
         } else {
             double x[4];
             for (int i = 0; i < 4; i++) x[i] = block[operands[i]].value;
@@ -88,8 +92,10 @@ static size_t length_of(const VdInstruction *const *blocks) {
     return n;
 }
 
-/* Traces the model at the present point, unless that is done. */
-static int update_trace(VdInstance *self, VdTraced wanted) {
+/* Traces the model at the present point, unless that is done. During initialization the states
+   follow from the parameters and inputs, and a state's own seed is added to that. */
+static int update_trace(VdInstance *self) {
+    const VdTraced wanted = self->run.mode == VD_INITIALIZING ? VD_TRACED_FROM_START : VD_TRACED;
     const VdTape *tape = vd_tape();
     const VdInstruction *const *procedures[] = {tape->configure, tape->start, tape->observe};
     const size_t n_cells = self->model->n_cells;
@@ -121,21 +127,32 @@ static double product(double slope, double derivative) {
     return slope == 0 || derivative == 0 ? 0 : slope * derivative;
 }
 
-/* Checks both lists, and traces the equations that lead from the one to the other. */
-static int prepare(VdInstance *self, VdList unknowns, VdList knowns) {
-    /* During initialization the states follow from the parameters, unless they are knowns. */
-    int from_start = self->run.mode == VD_INITIALIZING;
+/* Any real variable can be an unknown. Parameters and states are knowns in every mode, which is
+   more than FMI 2.0 asks for. */
+static int are_valid(VdInstance *self, VdList unknowns, VdList knowns) {
     for (size_t i = 0; i < unknowns.n; i++)
         if (!vd_find(self, unknowns.references[i], 0)) return 0;
     for (size_t i = 0; i < knowns.n; i++) {
+        if (vd_is_time(self, knowns.references[i])) continue;
         const VdVariable *known = vd_find(self, knowns.references[i], 0);
         if (!known) return 0;
-        if (vd_is_state(self, knowns.references[i]))
-            from_start = 0;
-        else if (!vd_is_settable(known))
+        if (!vd_is_settable(known) && !vd_is_state(self, knowns.references[i]))
             return vd_fail(self, "%s is not an input, a parameter or a state.", known->name);
     }
-    return vd_observe(self) && update_trace(self, from_start ? VD_TRACED_FROM_START : VD_TRACED);
+    return 1;
+}
+
+static void apply_chain_rule(VdTrace *trace, size_t first, int is_adjoint) {
+    for (size_t i = first; i < trace->n_nodes; i++) {
+        Node *node = &trace->nodes[is_adjoint ? trace->n_nodes - 1 - (i - first) : i];
+        for (int k = 0; k < 2; k++) {
+            Node *parent = &trace->nodes[node->parents[k]];
+            if (is_adjoint)
+                parent->derivative += product(node->slopes[k], node->derivative);
+            else
+                node->derivative += product(node->slopes[k], parent->derivative);
+        }
+    }
 }
 
 VD_INTERNAL int vd_differentiate(VdInstance *self, VdList unknowns, VdList knowns, int is_adjoint,
@@ -143,30 +160,22 @@ VD_INTERNAL int vd_differentiate(VdInstance *self, VdList unknowns, VdList known
     const VdList seeded = is_adjoint ? unknowns : knowns, asked = is_adjoint ? knowns : unknowns;
     if (!vd_access(self, VD_DIFFERENTIATE, seeded.n, seeded.references, seed) ||
         !vd_access(self, VD_DIFFERENTIATE, asked.n, asked.references, result) ||
-        !prepare(self, unknowns, knowns))
+        !are_valid(self, unknowns, knowns) || !vd_observe(self) || !update_trace(self))
         return 0;
 
-    const size_t n_cells = self->model->n_cells, n_nodes = self->trace->n_nodes;
-    const size_t *final = self->trace->node_of_cell;
+    const size_t *node_of = self->trace->node_of_cell;
     Node *nodes = self->trace->nodes;
-    for (size_t i = 0; i < n_nodes; i++) nodes[i].derivative = 0;
+    for (size_t i = 0; i < self->trace->n_nodes; i++) nodes[i].derivative = 0;
+    /* Time enters no equation, so it has no node. */
     for (size_t i = 0; i < seeded.n; i++) {
         const unsigned cell = seeded.references[i];
-        nodes[is_adjoint ? final[cell] : cell].derivative += seed[i];
+        if (!vd_is_finite(seed[i])) return vd_fail(self, "a seed is not a finite number.");
+        if (!vd_is_time(self, cell)) nodes[node_of[cell]].derivative += seed[i];
     }
-    for (size_t i = n_cells; i < n_nodes; i++) {
-        Node *node = &nodes[is_adjoint ? n_nodes - 1 - (i - n_cells) : i];
-        for (int k = 0; k < 2; k++) {
-            Node *parent = &nodes[node->parents[k]];
-            if (is_adjoint)
-                parent->derivative += product(node->slopes[k], node->derivative);
-            else
-                node->derivative += product(node->slopes[k], parent->derivative);
-        }
-    }
+    apply_chain_rule(self->trace, self->model->n_cells, is_adjoint);
     for (size_t i = 0; i < asked.n; i++) {
         const unsigned cell = asked.references[i];
-        result[i] = nodes[is_adjoint ? cell : final[cell]].derivative;
+        result[i] = vd_is_time(self, cell) ? 0 : nodes[node_of[cell]].derivative;
         if (!vd_is_finite(result[i]))
             return vd_fail(self, "the derivative for %s is not finite.",
                            self->model->variables[cell].name);

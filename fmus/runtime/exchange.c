@@ -1,10 +1,17 @@
 /* Model exchange: the host integrates. The models have no events, and time enters no equation. */
 #include "core.h"
 
+VD_INTERNAL int vd_enter_continuous(VdInstance *self) {
+    if (!vd_call(self, VD_ENTER_CONTINUOUS)) return 0;
+    if (self->run.progress == VD_AT_START) self->run.progress = VD_BEGUN;
+    return 1;
+}
+
+/* The stop time is no limit here: solvers step past it and interpolate back. */
 VD_INTERNAL int vd_set_time(VdInstance *self, double time) {
     if (!vd_call(self, VD_SET_TIME)) return 0;
     if (!vd_is_finite(time)) return vd_fail(self, "the time must be a finite number.");
-    self->run.has_advanced |= time > self->run.time;
+    if (time != self->run.time) self->run.progress = VD_ADVANCED;
     self->run.time = time;
     return 1;
 }

@@ -14,15 +14,10 @@ typedef struct {
 /* The logger takes its message as a format, in which # is an escape too. */
 static void log_error(const VdInstance *core, const char *message) {
     const Component *self = (const Component *)core;
-    char escaped[1000];
-    size_t n = 0;
-    for (; *message && n < sizeof escaped - 2; message++) {
-        if (*message == '%' || *message == '#') escaped[n++] = *message;
-        escaped[n++] = *message;
-    }
-    escaped[n] = '\0';
+    char text[800];
     if (self->logger)
-        self->logger(self->environment, self->name, fmi2Error, "logStatusError", escaped);
+        self->logger(self->environment, self->name, fmi2Error, VD_LOG_CATEGORY,
+                     escaped(message, "%#", text, sizeof text));
 }
 
 /* Life cycle */
@@ -49,9 +44,8 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid,
 
 void fmi2FreeInstance(fmi2Component c) { vd_free(c); }
 
-/* Only errors are logged, and they always are. */
-FORWARD(fmi2SetDebugLogging, 1, fmi2Component c, fmi2Boolean on, size_t n, const fmi2String names[])
-
+FORWARD(fmi2SetDebugLogging, vd_set_logging(self, on, n, names), fmi2Component c, fmi2Boolean on,
+        size_t n, const fmi2String names[])
 FORWARD(fmi2SetupExperiment, vd_set_up(self, start_time, has_stop, stop_time), fmi2Component c,
         fmi2Boolean has_tolerance, fmi2Real tolerance, fmi2Real start_time, fmi2Boolean has_stop,
         fmi2Real stop_time)
@@ -122,7 +116,7 @@ FORWARD(fmi2DeSerializeFMUstate, vd_deserialize(self, bytes, size, state), fmi2C
 /* Model exchange */
 
 FORWARD(fmi2EnterEventMode, vd_call(self, VD_ENTER_EVENT), fmi2Component c)
-FORWARD(fmi2EnterContinuousTimeMode, vd_call(self, VD_ENTER_CONTINUOUS), fmi2Component c)
+FORWARD(fmi2EnterContinuousTimeMode, vd_enter_continuous(self), fmi2Component c)
 FORWARD(fmi2SetTime, vd_set_time(self, time), fmi2Component c, fmi2Real time)
 FORWARD(fmi2SetContinuousStates, vd_set_states(self, x, n), fmi2Component c, const fmi2Real x[],
         size_t n)

@@ -10,9 +10,13 @@ typedef struct {
     fmi3InstanceEnvironment environment;
 } Component;
 
+/* In a message, # is an escape. */
 static void log_error(const VdInstance *core, const char *message) {
     const Component *self = (const Component *)core;
-    if (self->logger) self->logger(self->environment, fmi3Error, "logStatusError", message);
+    char text[800];
+    if (self->logger)
+        self->logger(self->environment, fmi3Error, VD_LOG_CATEGORY,
+                     escaped(message, "#", text, sizeof text));
 }
 
 /* Life cycle */
@@ -27,11 +31,13 @@ static VdInstance *instantiate(const char *caller, fmi3InstanceEnvironment envir
     self->logger = logger;
     self->environment = environment;
     self->core.caller = caller;
+    self->core.has_time_variable = 1;
     return &self->core;
 }
 
 #define IDENTITY                                                                                   \
-    fmi3String name, fmi3String token, fmi3String resources, fmi3Boolean visible, fmi3Boolean logging
+    fmi3String name, fmi3String token, fmi3String resources, fmi3Boolean visible,               \
+        fmi3Boolean logging
 
 fmi3Instance fmi3InstantiateModelExchange(IDENTITY, fmi3InstanceEnvironment environment,
                                           fmi3LogMessageCallback logger) {
@@ -62,9 +68,8 @@ fmi3Instance fmi3InstantiateScheduledExecution(IDENTITY, fmi3InstanceEnvironment
 
 void fmi3FreeInstance(fmi3Instance c) { vd_free(c); }
 
-/* Only errors are logged, and they always are. */
-FORWARD(fmi3SetDebugLogging, 1, fmi3Instance c, fmi3Boolean on, size_t n, const fmi3String names[])
-
+FORWARD(fmi3SetDebugLogging, vd_set_logging(self, on, n, names), fmi3Instance c, fmi3Boolean on,
+        size_t n, const fmi3String names[])
 FORWARD(fmi3EnterInitializationMode,
         vd_set_up(self, start_time, has_stop, stop_time) && vd_call(self, VD_ENTER_INITIALIZATION),
         fmi3Instance c, fmi3Boolean has_tolerance, fmi3Float64 tolerance, fmi3Float64 start_time,
@@ -85,7 +90,7 @@ fmi3Status fmi3GetFloat64(REFERENCES, fmi3Float64 v[], size_t n_values) {
     ENTER;
     int ok = vd_access(self, VD_GET, n, vr, v) && are_scalars(self, n, n_values);
     for (size_t i = 0; ok && i < n; i++) {
-        if (vr[i] == self->model->n_variables)
+        if (vd_is_time(self, vr[i]))
             v[i] = self->run.time;
         else
             ok = vd_get(self, vr[i], 0, &v[i]);
@@ -96,13 +101,7 @@ fmi3Status fmi3GetFloat64(REFERENCES, fmi3Float64 v[], size_t n_values) {
 fmi3Status fmi3SetFloat64(REFERENCES, const fmi3Float64 v[], size_t n_values) {
     ENTER;
     int ok = vd_access(self, VD_SET, n, vr, v) && are_scalars(self, n, n_values);
-    for (size_t i = 0; ok && i < n; i++) {
-        /* Unlike FMI 2.0, FMI 3.0 lets an integrating host set the states this way too. */
-        if (self->run.mode == VD_CONTINUOUS && vd_is_state(self, vr[i]))
-            ok = vd_set_state(self, vr[i], v[i]);
-        else
-            ok = vd_set(self, vr[i], 0, v[i]);
-    }
+    for (size_t i = 0; ok && i < n; i++) ok = vd_set(self, vr[i], 0, v[i]);
     return STATUS(ok);
 }
 
@@ -169,7 +168,8 @@ FORWARD(fmi3DeserializeFMUState, vd_deserialize(self, bytes, size, state), fmi3I
 /* Model exchange */
 
 FORWARD(fmi3EnterEventMode, vd_call(self, VD_ENTER_EVENT), fmi3Instance c)
-FORWARD(fmi3EnterContinuousTimeMode, vd_call(self, VD_ENTER_CONTINUOUS), fmi3Instance c)
+FORWARD(fmi3EvaluateDiscreteStates, vd_call(self, VD_HANDLE_EVENT), fmi3Instance c)
+FORWARD(fmi3EnterContinuousTimeMode, vd_enter_continuous(self), fmi3Instance c)
 FORWARD(fmi3SetTime, vd_set_time(self, time), fmi3Instance c, fmi3Float64 time)
 
 #define VECTOR(type) fmi3Instance c, type x[], size_t n
@@ -232,7 +232,6 @@ fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Bo
 UNSUPPORTED(fmi3EnterConfigurationMode, fmi3Instance c)
 UNSUPPORTED(fmi3ExitConfigurationMode, fmi3Instance c)
 UNSUPPORTED(fmi3EnterStepMode, fmi3Instance c)
-UNSUPPORTED(fmi3EvaluateDiscreteStates, fmi3Instance c)
 UNSUPPORTED(fmi3GetOutputDerivatives, REFERENCES, const fmi3Int32 orders[], fmi3Float64 v[],
             size_t n_values)
 UNSUPPORTED(fmi3GetNumberOfVariableDependencies, fmi3Instance c, fmi3ValueReference vr, size_t *n)

@@ -74,13 +74,15 @@ VD_INTERNAL int vd_serialized_size(VdInstance *self, const void *handle, size_t 
 VD_INTERNAL int vd_serialize(VdInstance *self, const void *handle, void *bytes, size_t size) {
     const size_t needed = snapshot_size(self);
     if (!is_ours(self, handle)) return 0;
-    if (!bytes || size < needed) return vd_fail(self, "the state needs %u bytes.", (unsigned)needed);
+    if (!bytes || size < needed)
+        return vd_fail(self, "the state needs %u bytes.", (unsigned)needed);
     const uint64_t sum = checksum(self, handle);
     memcpy(bytes, handle, needed);
     memcpy(bytes, &sum, sizeof sum);
     return 1;
 }
 
+/* Here the handle is only a result, which a host need not have cleared. So it is never reused. */
 VD_INTERNAL int vd_deserialize(VdInstance *self, const void *bytes, size_t size, void **handle) {
     uint64_t sum = 0;
     if (!bytes || !handle) return vd_fail(self, "a pointer is NULL.");

@@ -1,5 +1,5 @@
 """Figures and animations. Importing any of them without matplotlib is a clear error."""
 
-from vdfmu.extras import require
+from vdmodels.extras import require
 
 require("matplotlib", extra="plot", purpose="Drawing")

@@ -7,11 +7,13 @@ import resource
 import statistics
 import sys
 import tempfile
+from pathlib import Path
 
 from benchmarks.timing import SPEED, THROTTLE, fmu_seconds, peer_seconds
 from vdfmu import Fmu, build
 
 ROUNDS = 9
+ON_TIR_TIRES = Path(__file__).parents[1] / "examples" / "touring_sedan.yaml"
 CASES = [
     ("kinematic", "STD"),
     ("linear", "STD"),
@@ -42,9 +44,9 @@ def memory_growth(fmu: Fmu) -> int:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
 
-        def opened(rung: str, format: str) -> Fmu:
+        def opened(rung: str, format: str, vehicle: str | Path = "sedan") -> Fmu:
             options = {"platform": "host", "output": folder, "check": False}
-            return Fmu(*build("sedan", rung=rung, format=format, **options))
+            return Fmu(*build(vehicle, rung=rung, format=format, **options))
 
         print(
             "| Rung | Format | µs per 1 ms step | Peer, µs | Times the peer |\n" + "|---" * 5 + "|"
@@ -53,6 +55,8 @@ def main() -> None:
             for format, steps in (("fmi2", 50_000), ("python", 2000)):
                 with opened(rung, format) as fmu:
                     print(f"| `{rung}` | {format} | {compare(fmu, peer, steps)} |", flush=True)
+        with opened("full_car", "fmi2", ON_TIR_TIRES) as fmu:
+            print(f"| `full_car` on MF 5.2 | fmi2 | {compare(fmu, 'MB', 20_000)} |", flush=True)
         for format in ("fmi2", "python") * ("--memory" in sys.argv):
             with opened("single_track", format) as fmu:
                 print(f"Memory gained in a million steps, {format}: {memory_growth(fmu)} kB")

@@ -12,6 +12,7 @@ _HOMES = {
     "check": "vdfmu.checking",
     "new": "vdfmu.describing",
     "run": "vdfmu.running",
+    "tire": "vdfmu.tires",
     "Fmu": "vdfmu.fmu",
     "InputError": "vdmodels.errors",
     "SimulationError": "vdmodels.errors",

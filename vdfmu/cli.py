@@ -128,6 +128,30 @@ def run(
         raise stop
 
 
+@app.command()
+def tire(
+    file: Annotated[Path, Argument(metavar="TIR", help="A Magic Formula .tir file.")],
+    at: Annotated[
+        Path | None, Option(help="A CSV file with Fz, kappa, alpha, gamma, Vx and pressure.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A CSV file to write, with Fx, Fy and Mz.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="The curves to draw: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Summarize a tire file, plot its curves, or evaluate it at given points."""
+    from vdfmu import tires
+
+    summary = tires.tire(file, at, output=output, plot=plot)
+    if as_json:
+        _print_json(tires.as_data(summary))
+    elif at and not output:
+        typer.echo(tires.as_csv(summary), nl=False)
+    else:
+        tires.show(summary)
+
+
 def _split(lists: Names) -> list[str]:
     return [name for names in lists or () for name in names.split(",")]
 

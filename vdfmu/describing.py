@@ -24,7 +24,7 @@ def new(file: str | Path, source: str | Path = "sedan") -> Path:
             raise
         _write_converted(path, commonroad.convert(found.root), found.root.file)
     else:
-        files.write(path, commented(vehicle).encode())
+        files.write(path, commented(vehicle, folder=path.parent).encode())
     return path
 
 

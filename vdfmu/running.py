@@ -60,6 +60,9 @@ def run(
     road = load_road(road) if road else None
     sources = [Path(each) for each in (vehicle, inputs) if isinstance(each, str | Path)]
     sources += road.files if road else []
+    if not isinstance(vehicle, Fmu) and not _is_fmu(vehicle):
+        vehicle = load(vehicle)
+        sources += vehicle.files
     if output:
         refuse_unfit(Path(output), [".csv"], sources)
     if plot:

@@ -7,7 +7,7 @@ import casadi as ca
 from vdmodels.equations import Equations
 from vdmodels.errors import InputError
 from vdmodels.layout import SIDES, static_loads
-from vdmodels.schema import Section, keys
+from vdmodels.schema import Key, Section, keys
 from vdmodels.symbolic import Expr
 from vdmodels.tires.stiffness import cornering_stiffness
 from vdmodels.vehicle import Vehicle
@@ -25,13 +25,17 @@ def with_derived_values(vehicle: Vehicle) -> Vehicle:
     eq = Equations(vehicle)
     for name in SIDES:
         axle, stiffness = getattr(vehicle, name), cornering_stiffness(eq.car, name)
-        if axle.tire.nominal_load is None:
-            load = static_loads(eq.car).at(name) / 2
+        load = static_loads(eq.car).at(name) / 2
+        if axle.tire.fit:
+            vehicle = _from_tire_file(vehicle, name, _evaluate(vehicle, load))
+        elif axle.tire.nominal_load is None:
             vehicle = _derive(vehicle, f"{name}.tire.nominal_load", load, "mass")
+        if getattr(vehicle, name).tire.vertical_damping is None:
+            vehicle = _set(vehicle, f"{name}.tire.vertical_damping", 0.0)
         if axle.stop_rate is None and axle.spring_rate is not None:
             vehicle = _set(vehicle, f"{name}.stop_rate", STOP_OVER_SPRING * axle.spring_rate)
-        if axle.cornering_stiffness is None:
-            source = f"{name}.tire.lateral.b"
+        if axle.cornering_stiffness is None or axle.tire.fit:
+            source = f"{name}.tire.lky" if axle.tire.fit else f"{name}.tire.lateral.b"
             vehicle = _derive(vehicle, f"{name}.cornering_stiffness", stiffness, source)
         else:
             per_b = ca.jacobian(stiffness, getattr(eq.car, name).tire.lateral.b)
@@ -40,15 +44,48 @@ def with_derived_values(vehicle: Vehicle) -> Vehicle:
     return vehicle
 
 
-def _derive(vehicle: Vehicle, path: str, formula: Expr, source: str) -> Vehicle:
-    known = {"_".join(key.path): key for key in keys(vehicle)}
+def _from_tire_file(vehicle: Vehicle, axle: str, static_load: float | None) -> Vehicle:
+    tire = getattr(vehicle, axle).tire
+    fit, load = tire.fit, static_load or tire.fit.nominal_load
+    values = {
+        "radius": fit.radius(load),
+        "rolling_resistance": fit.rolling_resistance(load),
+        "vertical_stiffness": fit.vertical_stiffness,
+        "vertical_damping": fit.c.vertical_damping,
+        **dict(fit.coefficients.scaling),
+    }
+    for key in keys(tire, (axle, "tire")):
+        if key.value is None and (value := values.get(key.path[-1])) is not None:
+            if not _admits(key, value):
+                raise InputError(
+                    f"{vehicle.source}: {fit.path} would make {'.'.join(key.path)} {value:.3g}, "
+                    f"outside {key.low:g} to {key.high:g}. Check that file's [UNITS] and that the "
+                    "tire suits this car, or give this key."
+                )
+            vehicle = _set(vehicle, ".".join(key.path), value)
+    return vehicle
+
+
+def _evaluate(vehicle: Vehicle, formula: Expr) -> float | None:
+    """None if it needs a key that is missing."""
+    known = {"_".join(key.path): key.value for key in keys(vehicle)}
     symbols = ca.symvar(formula)
-    arguments = [known[symbol.name()].value for symbol in symbols]
+    arguments = [known[symbol.name()] for symbol in symbols]
     if None in arguments:
+        return None
+    return float(ca.Function("derive", symbols, [formula])(*arguments))
+
+
+def _admits(key: Key, value: float) -> bool:
+    return key.low is None or key.high is None or key.low <= value <= key.high
+
+
+def _derive(vehicle: Vehicle, path: str, formula: Expr, source: str) -> Vehicle:
+    if (value := _evaluate(vehicle, formula)) is None:
         return vehicle
-    value = float(ca.Function("derive", symbols, [formula])(*arguments))
+    known = {"_".join(key.path): key for key in keys(vehicle)}
     key = known[path.replace(".", "_")]
-    if key.low is not None and key.high is not None and not key.low <= value <= key.high:
+    if not _admits(key, value):
         raise InputError(
             f"{vehicle.source}: {source} would make {path} {value:.3g}, outside {key.low:g} to "
             f"{key.high:g}. Check its unit ({known[source.replace('.', '_')].unit}), and that it "

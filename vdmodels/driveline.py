@@ -7,7 +7,7 @@ from vdmodels.equations import Equations
 from vdmodels.layout import SIDES, Axles, axle_of, mean_at
 from vdmodels.powertrain import Powertrain, clutch_torque
 from vdmodels.symbolic import Expr
-from vdmodels.tires.pacejka import TireForce
+from vdmodels.tires.tire import TireForce
 from vdmodels.wheel import Wheel
 
 

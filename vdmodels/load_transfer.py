@@ -16,7 +16,7 @@ from vdmodels.ground import Gravity
 from vdmodels.layout import Axles, static_loads, wheelbase
 from vdmodels.masses import sprung_axle_masses
 from vdmodels.symbolic import Expr, clamp, saturate
-from vdmodels.tires.pacejka import TireForce
+from vdmodels.tires.tire import TireForce
 from vdmodels.wheel import Wheel
 
 # Each wheel's load, given the sum of the wheels' forces along the body's x and y

@@ -133,6 +133,12 @@ SIGNALS = {
         tread_y=Signal("m", "Deflection of the {} tread, leftward in body axes", nominal=0.01),
     ),
     # Parameters
+    **{
+        f"{axle}_tire_camber_torque": Signal(
+            "m/rad", f"Moment over load, per camber angle, that turns a {axle} tire into its lean"
+        )
+        for axle in ("front", "rear")
+    },
     "x0": Signal("m", "Initial x"),
     "y0": Signal("m", "Initial y"),
     "yaw0": Signal("rad", "Initial heading"),

@@ -9,7 +9,8 @@ from vdmodels.equations import Equations
 from vdmodels.layout import axle_name, axle_of
 from vdmodels.powertrain import STICK_TIME, Braked, Torques
 from vdmodels.symbolic import Expr, Pair, clamp, rotate, smoothstep, unrotate
-from vdmodels.tires.pacejka import Pacejka, TireForce
+from vdmodels.tires.mounting import mount
+from vdmodels.tires.tire import TireForce
 
 ROLLING_SPEED = 2.5  # m/s above which the tire has no standstill terms
 STILL_SPEED = 0.025  # m/s below which a tire stops relaxing, so that a parked car cannot creep
@@ -38,7 +39,7 @@ class Wheel:
     def __init__(self, eq: Equations, place: str, motion: Motion, road_friction: Expr) -> None:
         self.eq, self.motion, self.road_friction = eq, motion, road_friction
         self.axle_name, self.axle = axle_name(place), axle_of(eq.car, place)
-        self.tire = Pacejka(self.axle.tire)
+        self.tire = mount(eq, place, leans=not ca.SX(motion.camber).is_zero())
         self.radius = self.axle.tire.radius
         self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
         self.rolling = self.omega - motion.hub_spin
@@ -87,7 +88,7 @@ class Wheel:
     def rough_grip(self) -> Pair:
         """A cheap estimate of `grip`, good to a fifth of the peak."""
         nx, ny = self._normalized(self.slip)
-        peak = self.tire.peak(self.axle.tire.nominal_load, self.road_friction)
+        peak = self.tire.peak(self.tire.usual_load, self.road_friction)
         saturation = 1 / ca.sqrt(1 + nx**2 + ny**2)
         return Pair(peak.x * nx * saturation, peak.y * ny * saturation)
 
@@ -114,7 +115,7 @@ class Wheel:
         )
 
     def _normalized(self, slip: Pair) -> Pair:
-        return self.tire.normalized(slip, self.axle.tire.nominal_load, self.road_friction)
+        return self.tire.normalized(slip, self.tire.usual_load, self.road_friction)
 
     def declare_fast_mode(self, load: Expr, tipping: Expr = 0) -> None:
         """The tread's damper against the wheel and the body, plus the relaxation itself.

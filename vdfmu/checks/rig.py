@@ -24,6 +24,8 @@ DISTURBANCES = (
             "differential_preload",
             "camber",
             "stop_rate",
+            # The offsets of a .tir tire, which load transfer turns into a pull
+            *("tire_lhx", "tire_lvx", "tire_lhy", "tire_lvy", "tire_lres"),
         )
     ),
 )
@@ -64,8 +66,14 @@ class Rig:
             return {name: run[name] for name in self.fmu.names("output")}
 
     def own(self, parameter: str) -> float:
-        """The value that the FMU was built with."""
-        return float(self.fmu.variable(parameter).start)
+        """The value that the FMU was built with, or that it calculates on the rig."""
+        start = self.fmu.variable(parameter).start
+        return self._calculated[parameter] if start is None else float(start)
+
+    @cached_property
+    def _calculated(self) -> dict[str, float]:
+        with self.start() as run:
+            return {name: run[name] for name in self.fmu.names("calculatedParameter")}
 
     @cached_property
     def car(self) -> Car:
@@ -118,7 +126,11 @@ class Rig:
             return self.own(f"{name}_tire_{key}")
 
         # Grip only sizes the inputs, so it need not be exact far from the nominal load.
-        friction = max(1 - tire("load_sensitivity") * (load / tire("nominal_load") - 1), 0.5)
+        friction = 1.0  # the figures of a .tir tire are those at the static load
+        if self.has(f"{name}_tire_nominal_load"):
+            friction = max(1 - tire("load_sensitivity") * (load / tire("nominal_load") - 1), 0.5)
+        if self.has(f"{name}_tire_camber_torque"):
+            axle = replace(axle, camber_torque=tire("camber_torque"))
         return replace(
             axle,
             trail=tire("pneumatic_trail"),

@@ -41,6 +41,7 @@ class Axle:
     tire_damping: float = 0.0
     camber_gain: float = 0.0
     camber_stiffness: float = 0.0  # side force over load, per camber angle
+    camber_torque: float = 0.0  # moment into the lean, over load, per camber angle
 
     def in_roll(self, rate: float) -> float:
         """What a rate or a mass at each wheel amounts to about the axle's middle."""
@@ -108,6 +109,9 @@ def compliance_budget(car: Car) -> dict[str, Array]:
     forces = {"tires": loads / G, "trail": side_forces(car) - loads / G}
     if car.suspended:  # the wheels lean outward, and slip has to make up for their thrust
         forces["camber"] = camber_thrusts(car) @ steady_roll(car)
+        # Their moments turn the car outward too, against a couple of side forces.
+        moment = np.multiply([a.camber_torque for a in car.axles], loads) @ _cambers(car)
+        forces["camber"] += np.array([1, -1]) * (moment @ steady_roll(car)) / sum(force_arms(car))
     return {effect: force / stiffness for effect, force in forces.items()}
 
 
@@ -158,9 +162,8 @@ def roll_stiffness(car: Car) -> Array:
 
 def camber_thrusts(car: Car) -> Array:
     """The matrix from the angles of `Roll` to the outward force of each axle's leaning tires."""
-    cambers = np.array([[1, car.front.camber_per_roll, 0], [1, 0, car.rear.camber_per_roll]])
     per_camber = np.multiply([axle.camber_stiffness for axle in car.axles], axle_loads(car))
-    return np.diag(per_camber) @ cambers
+    return np.diag(per_camber) @ _cambers(car)
 
 
 def axle_loads(car: Car, deceleration: float = 0.0) -> tuple[float, float]:
@@ -231,6 +234,11 @@ def brake_torques(car: Car, deceleration: float) -> tuple[float, float]:
         for axle, load in zip(car.axles, axle_loads(car, deceleration), strict=True)
     )
     return front, rear
+
+
+def _cambers(car: Car) -> Array:
+    """The matrix from the angles of `Roll` to the outward lean of each axle's wheels."""
+    return np.array([[1, car.front.camber_per_roll, 0], [1, 0, car.rear.camber_per_roll]])
 
 
 def _hub_sway(axle: Axle) -> float:

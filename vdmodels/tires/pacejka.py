@@ -1,44 +1,32 @@
 """The simple Magic Formula tire: one curve for each direction, joined by one slip magnitude."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import casadi as ca
 
 from vdmodels.symbolic import Expr, Pair, saturate
+from vdmodels.tires.tire import FULLY_ROLLING, NO_FRICTION, ZERO_SLIP, TireForce
 
-ZERO_SLIP = 1e-6  # keeps the slip magnitude, and its derivative, defined at zero slip
 SLIDING = 5.0  # slip magnitude around which the force turns onto the slip velocity
-NO_FRICTION = 1e-6  # stands in for a road friction of zero under a division
-
-
-class TireForce(NamedTuple):
-    """In wheel axes, at the contact point."""
-
-    fx: Expr
-    fy: Expr
-    mz: Expr
 
 
 class Pacejka:
-    """`slip` is slip velocity over speed: x is the slip ratio, y is −tan(slip angle)."""
+    """A `Tire` from the keys of a vehicle file."""
 
     def __init__(self, tire: Any) -> None:
-        self.tire = tire
+        self.tire, self.usual_load = tire, tire.nominal_load
         self.curves = Pair(tire.longitudinal, tire.lateral)
         self.relaxation_length = Pair(*(curve.relaxation_length for curve in self.curves))
 
     def stiffness(self, load: Expr) -> Pair:
-        """Force per slip at zero slip. The road's friction does not change it."""
         effective_load = load / self._stiffness_loss(load)
         return Pair(*(curve.b * curve.c * curve.d * effective_load for curve in self.curves))
 
     def peak(self, load: Expr, road_friction: Expr) -> Pair:
-        """The greatest force over the load."""
         factor = road_friction * self._friction_factor(load)
         return Pair(*(curve.d * factor for curve in self.curves))
 
     def normalized(self, slip: Pair, load: Expr, road_friction: Expr) -> Pair:
-        """Slip in units of the slip at which the initial slope would reach the peak."""
         friction = ca.fmax(road_friction, NO_FRICTION) * self._friction_factor(load)
         scale = 1 / (friction * self._stiffness_loss(load))
         return Pair(*(c.b * c.c * scale * s for c, s in zip(self.curves, slip, strict=True)))
@@ -46,10 +34,11 @@ class Pacejka:
     def grip(
         self, slip: Pair, load: Expr, road_friction: Expr, speed: Expr, camber: Expr = 0
     ) -> TireForce:
-        """Force and moment over the load, for a contact point moving forward at `speed`."""
         long, lat = self.curves
         nx, ny = self.normalized(slip, load, road_friction)
-        rolling = saturate(speed, 1.0)  # camber thrust and trail come only with rolling
+        rolling = saturate(
+            speed / FULLY_ROLLING, 1
+        )  # camber thrust and trail come only with rolling
         thrust = -self.tire.camber_stiffness * camber * ca.fabs(rolling)
         ny += thrust / self.peak(load, ca.fmax(road_friction, NO_FRICTION)).y
         rho_squared = nx**2 + ny**2 + ZERO_SLIP**2

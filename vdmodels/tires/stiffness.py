@@ -5,13 +5,13 @@ from typing import Any
 from vdmodels.equations import Equations
 from vdmodels.layout import SIDES, static_loads
 from vdmodels.symbolic import Expr
-from vdmodels.tires.pacejka import Pacejka
+from vdmodels.tires.mounting import tire_at
 
 
 def cornering_stiffness(car: Any, axle: str) -> Expr:
     """Of the axle's two tires at static load, in N/rad."""
     load = static_loads(car).at(axle) / 2
-    return 2 * Pacejka(getattr(car, axle).tire).stiffness(load).y
+    return 2 * tire_at(car, axle).stiffness(load).y
 
 
 def declare_cornering_stiffnesses(eq: Equations) -> None:

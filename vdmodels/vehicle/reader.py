@@ -9,6 +9,7 @@ from vdmodels.validation import validate
 from vdmodels.vehicle.commonroad import refuse_commonroad
 from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
+from vdmodels.vehicle.tire_files import anchor_paths, read_tires
 from vdmodels.yamlfile import Entry, read
 
 MAX_FILES = 10  # in one chain of extends
@@ -22,6 +23,10 @@ _ALTERNATIVES = [
     ("front.tire.lateral.b", "front.cornering_stiffness"),
     ("rear.cornering_stiffness", "rear.tire.lateral.b"),
     ("rear.tire.lateral.b", "rear.cornering_stiffness"),
+    ("front.tire.file", "front.tire"),
+    ("front.tire.file", "front.cornering_stiffness"),
+    ("rear.tire.file", "rear.tire"),
+    ("rear.tire.file", "rear.cornering_stiffness"),
 ]
 
 
@@ -38,13 +43,16 @@ def load(source: str | Path | Vehicle) -> Vehicle:
     if file is None:
         raise InputError(f"{source}: {_not_found(str(source))}")
 
-    root = _read_extended(file)
+    root, files = _read_extended(file)
+    anchor_paths(root)
     vehicle = validate(Vehicle, root, other_keys=["extends"])
     share, layout = root.find("drive", "front_share"), vehicle.drive.layout
     if share and layout in ("fwd", "rwd"):
         raise share.error(f"splits the torque, but the layout is {layout}; use layout: awd")
+    read_tires(vehicle, root)
     refuse_implausible(vehicle, root)
     vehicle._name, vehicle._source = file.stem, str(source)
+    vehicle._files = tuple(each.absolute() for each in files)
     return vehicle
 
 
@@ -65,21 +73,21 @@ def _not_found(name: str) -> str:
     return f"no such file or preset; the presets are {', '.join(presets())}"
 
 
-def _read_extended(file: Path, heirs: tuple[Path, ...] = ()) -> Entry:
-    """A file's tree laid over its base's. `heirs` are the files that led here."""
+def _read_extended(file: Path, heirs: tuple[Path, ...] = ()) -> tuple[Entry, tuple[Path, ...]]:
+    """A file's tree laid over its base's, and the whole chain. `heirs` are those that led here."""
     root = read(file)
     refuse_commonroad(root)
     extends = root.value.pop("extends", None)
-    if extends is None:
-        return root
-
     chain = (*heirs, file)
-    base = _read_extended(_locate_base(extends, chain), chain)
+    if extends is None:
+        return root, chain
+
+    base, chain = _read_extended(_locate_base(extends, chain), chain)
     for given, dropped in _ALTERNATIVES:
         *section, name = dropped.split(".")
         if root.find(*given.split(".")) and (parent := base.find(*section)) and parent.find(name):
             del parent.value[name]
-    return _merge(base, root)
+    return _merge(base, root), chain
 
 
 def _locate_base(extends: Entry, chain: tuple[Path, ...]) -> Path:

@@ -4,11 +4,15 @@ A key that is None was left out, and only a rung that uses it will miss it. The 
 anything from a 1:10 model to a mining truck, and catch a length typed in millimeters.
 """
 
+from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, PrivateAttr
 
 from vdmodels.schema import Section, number
+from vdmodels.tires.fit import Fit
+from vdmodels.tires.scaling import Scaling
 
 Number = float | None
 
@@ -85,9 +89,15 @@ class LongitudinalCurve(Curve):
     relaxation_length: float = number("m", "Distance rolled to build force", 0.01, 5, 0.15)
 
 
-class Tire(Section):
+class AnyTire(Section):
+    file: Path | None = Field(default=None, description="A Magic Formula .tir file")
     radius: Number = number("m", "Rolling radius", 0.01, 2.5)
     rolling_resistance: Number = number("1", "Rolling resistance over load", 0, 0.5)
+    vertical_stiffness: Number = number("N/m", "Load per deflection", 10, 1e8)
+    vertical_damping: Number = number("N.s/m", "Load per rate of deflection; 0 if left out", 0, 1e6)
+
+
+class SimpleTire(Section):
     pneumatic_trail: Number = number("m", "Pneumatic trail at small slip", 0, 0.3)
     nominal_load: Number = number("N", "Load at which b and d hold", 0.1, 1e7)
     load_sensitivity: float = number(
@@ -97,14 +107,26 @@ class Tire(Section):
         "1", "0 if slip stiffness is proportional to load, near 1 if constant", 0, 0.99, 0.3
     )
     camber_stiffness: float = number("1/rad", "Side force over load, per camber angle", 0, 5, 0.6)
-    vertical_stiffness: Number = number("N/m", "Load per deflection", 10, 1e8)
-    vertical_damping: float = number("N.s/m", "Load per rate of deflection", 0, 1e6, default=0.0)
     lateral: LateralCurve = Field(
         default=LateralCurve(), description="Side force against slip angle"
     )
     longitudinal: LongitudinalCurve = Field(
         default=LongitudinalCurve(), description="Drive and brake force against slip ratio"
     )
+
+
+class FileTire(Scaling):
+    pressure: Number = number("Pa", "Inflation pressure of a .tir tire", 1e4, 3e6)
+
+
+class Tire(FileTire, SimpleTire, AnyTire):  # the keys come in the reverse order
+    @cached_property
+    def fit(self) -> Fit | None:
+        """What its file holds."""
+        return Fit(self.file, self.pressure) if self.file else None
+
+    def unused_keys(self) -> list[str]:
+        return list((SimpleTire if self.file else FileTire).model_fields)
 
 
 class Differential(Section):
@@ -154,6 +176,7 @@ class Vehicle(Section):
 
     _name: str = PrivateAttr("vehicle")
     _source: str = PrivateAttr("vehicle")
+    _files: tuple[Path, ...] = PrivateAttr(())
 
     @property
     def name(self) -> str:
@@ -164,3 +187,8 @@ class Vehicle(Section):
     def source(self) -> str:
         """The file or preset as the user named it, for messages."""
         return self._source
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """All that it was read from: its file, those that it extends, and the tires'."""
+        return (*self._files, *filter(None, (self.front.tire.file, self.rear.tire.file)))

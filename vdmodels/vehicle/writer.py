@@ -1,9 +1,14 @@
 """Write a vehicle as a file to edit, with every key and its meaning."""
 
+import math
+import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import yaml
 
 from vdmodels.schema import Key, Section, describe, sections_in
-from vdmodels.vehicle.schema import Vehicle
+from vdmodels.vehicle.schema import Tire, Vehicle
 
 _HEADER = """\
 # A vehicle for vdfmu, in SI units. A rung needs only the keys it uses.
@@ -11,23 +16,32 @@ _HEADER = """\
 """
 
 
-def commented(vehicle: Vehicle, notes: Mapping[str, str] | None = None) -> str:
+def commented(
+    vehicle: Vehicle, notes: Mapping[str, str] | None = None, folder: Path | None = None
+) -> str:
     """The text of a file that stands alone and loads as exactly this vehicle.
 
-    `notes`, by dotted key, stand before those keys' meanings.
+    `notes`, by dotted key, stand before those keys' meanings. Tire files are named as seen from
+    `folder`; with none, they lose their paths.
     """
-    rows = list(_rows(vehicle, (), notes or {}, absent=False))
+    rows = list(_rows(vehicle, (), notes or {}, folder, absent=False))
     width = max(len(setting) for setting, _ in rows)
     lines = [f"{setting:{width}}  # {remark}" if remark else setting for setting, remark in rows]
     return "\n".join([_HEADER, *lines, ""])
 
 
 def _rows(
-    section: Section, path: tuple[str, ...], notes: Mapping[str, str], absent: bool
+    section: Section,
+    path: tuple[str, ...],
+    notes: Mapping[str, str],
+    folder: Path | None,
+    absent: bool,
 ) -> Iterator[tuple[str, str]]:
     """A setting and a remark for each key. An absent section shows its defaults, commented out."""
     indent = "  " * len(path)
     for name, field in type(section).model_fields.items():
+        if isinstance(section, Tire) and name in section.unused_keys():
+            continue
         key = describe(field, (*path, name), getattr(section, name))
         # A section's name with nothing under it would be refused as a key with no value.
         off = absent or _is_blank(key.value)
@@ -36,10 +50,10 @@ def _rows(
             if not indent:
                 yield "", ""
             yield label, _remark(key)
-            yield from _rows(key.value or kinds[0].model_construct(), key.path, notes, off)
+            yield from _rows(key.value or kinds[0].model_construct(), key.path, notes, folder, off)
         else:
             remarks = filter(None, (notes.get(".".join(key.path)), _remark(key)))
-            yield f"{label} {_spell(key.value)}".rstrip(), ": ".join(remarks)
+            yield f"{label} {_spell(key.value, folder)}".rstrip(), ": ".join(remarks)
 
 
 def _is_blank(value: object) -> bool:
@@ -48,7 +62,7 @@ def _is_blank(value: object) -> bool:
     return value is None
 
 
-def _spell(value: object) -> str:
+def _spell(value: object, folder: Path | None) -> str:
     match value:
         case None:
             return ""
@@ -56,7 +70,16 @@ def _spell(value: object) -> str:
             return str(value).lower()
         case float():
             return repr(value).removesuffix(".0")  # the shortest text that gives the same bits
+        case Path():
+            name = _seen_from(folder, value) if folder else value.name
+            return yaml.dump(name, default_style='"', width=math.inf, allow_unicode=True).strip()
     return str(value)
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    """Through the real folders, as .. does not lead back through a link."""
+    folder, file = folder.resolve(), file.parent.resolve() / file.name
+    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
 
 
 def _remark(key: Key) -> str:

@@ -1,0 +1,39 @@
+"""A tire is given either by its own keys or by a file, and some keys suit only one of the two."""
+
+from dataclasses import replace
+
+from vdmodels.errors import InputError
+from vdmodels.vehicle.schema import Vehicle
+from vdmodels.yamlfile import Entry
+
+AXLES = ("front", "rear")
+
+
+def anchor_paths(root: Entry) -> None:
+    """Makes each tire file's path absolute, so that it outlasts a change of folder."""
+    for axle in AXLES:
+        tire, file = root.find(axle, "tire"), root.find(axle, "tire", "file")
+        if tire and file:
+            if not isinstance(file.value, str):
+                raise file.error("must be the path of one .tir file")
+            tire.value["file"] = replace(file, value=str(file.as_path().absolute()))
+
+
+def read_tires(vehicle: Vehicle, root: Entry) -> None:
+    """Reads the tire files now, and refuses the keys that would have no effect."""
+    for axle in AXLES:
+        tire, file = getattr(vehicle, axle).tire, root.find(axle, "tire", "file")
+        unused = [root.find(axle, "tire", name) for name in tire.unused_keys()]
+        if not file:
+            for entry in filter(None, unused):
+                raise entry.error("is for a tire from a .tir file; add 'file:' or remove this key")
+            continue
+        for entry in filter(None, [root.find(axle, "cornering_stiffness"), *unused]):
+            raise entry.error(
+                f"follows from the tire's file {tire.file.name}; remove it, and scale that tire "
+                "with keys such as lky and lmuy if need be"
+            )
+        try:
+            _ = tire.fit
+        except InputError as error:
+            raise file.error(f"names {error}") from None

@@ -16,6 +16,7 @@ import platformdirs
 
 from fmus import files
 from fmus.export.platforms import Platform
+from vdmodels.errors import InputError
 
 RUNTIME = Path(__file__).parents[1] / "runtime"
 FLAGS = (
@@ -26,6 +27,10 @@ FLAGS = (
 # The system's msvcrt.dll, which has no sincos; not MinGW's own printf or the Universal CRT
 WINDOWS_FLAGS = ("-D__USE_MINGW_ANSI_STDIO=0", "-D__MSVCRT_VERSION__=0x700", "-fno-builtin-sin")
 WINDOWS_ALIASES = {"___chkstk_ms": "__chkstk", "__ms_vsnprintf": "_vsnprintf"}
+# No code but ours goes in, and a symbol that the system does not have is an error.
+LINK_FLAGS = ("-shared", "-O2", "-s", "-rtlib=none", "-Wl,-z,defs")
+# zig sees no other variables, since CPATH and its like would change the result.
+INHERITED = ("SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 
 class Source(NamedTuple):
@@ -51,6 +56,7 @@ def libraries(
     name: str, sources: Sequence[Source], platforms: Iterable[Platform]
 ) -> dict[Platform, bytes]:
     """One shared library for each platform, built side by side."""
+    _require_cache()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {each: pool.submit(_library, name, sources, each) for each in platforms}
         try:
@@ -68,7 +74,7 @@ def _library(name: str, sources: Sequence[Source], platform: Platform) -> bytes:
         else:
             own_name = [f"-Wl,-install_name,@rpath/{library}"] * (platform.system == "darwin")
             target = ("-target", platform.zig_target)
-            _zig(work, "cc", *target, "-shared", "-O2", "-s", *own_name, *objects, "-o", library)
+            _zig(work, "cc", *target, *LINK_FLAGS, *own_name, *objects, "-o", library)
         return (work / library).read_bytes()
 
 
@@ -76,17 +82,39 @@ def _object(source: Source, platform: Platform, work: Path) -> str:
     """Puts the compiled source into `work`, and returns its name there."""
     flags = ["-target", platform.zig_target, *FLAGS]
     flags += WINDOWS_FLAGS if platform.system == "windows" else ()
-    key = hashlib.sha256(repr((_toolchain(), flags, source)).encode()).hexdigest()
+    key = hashlib.sha256(repr((_toolchain(), flags, source.name, source.text)).encode()).hexdigest()
     stored, compiled = cache_folder() / "objects" / key, work / f"{source.name}.o"
-    if stored.exists():
-        compiled.write_bytes(stored.read_bytes())
+    if code := _recall(stored):
+        compiled.write_bytes(code)
     else:
         (work / source.name).write_text(source.text, "utf-8")
         include = (f"-I{RUNTIME}", f"-I{fmi_headers()}")
         _zig(work, "cc", *flags, *include, "-c", source.name, "-o", compiled.name)
         if source.cached:
-            files.write(stored, compiled.read_bytes())
+            code = compiled.read_bytes()
+            files.write(stored, hashlib.sha256(code).digest() + code)
     return compiled.name
+
+
+def _recall(stored: Path) -> bytes | None:
+    """A cached object follows its digest, so that one that a crash damaged counts as missing."""
+    try:
+        data = stored.read_bytes()
+    except OSError:
+        return None
+    digest, code = data[:32], data[32:]
+    return code if hashlib.sha256(code).digest() == digest else None
+
+
+def _require_cache() -> None:
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_folder()).close()
+    except OSError as error:
+        raise InputError(
+            f"{cache_folder()}: the compiler's cache cannot be written ({error.strerror}). "
+            "Name another folder in the environment variable VDFMU_CACHE."
+        ) from error
 
 
 def _link_for_windows(objects: list[str], library: str, work: Path) -> None:
@@ -104,13 +132,16 @@ def _zig(work: Path, *arguments: str) -> None:
     result = subprocess.run(
         [_package_folder("ziglang") / "zig", *arguments],
         cwd=work,
-        env=os.environ | caches,
+        env={name: os.environ[name] for name in INHERITED if name in os.environ} | caches,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
     )
     if result.returncode:
-        raise RuntimeError(f"zig {' '.join(arguments)} failed:\n{result.stderr}")
+        raise InputError(
+            f"The C compiler failed. Its cache may be damaged: delete {cache_folder() / 'zig'} "
+            f"and build again. It said:\n{result.stderr.strip()[:2000]}"
+        )
 
 
 @cache

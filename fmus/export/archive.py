@@ -8,6 +8,8 @@ from pathlib import Path
 
 from fmus.files import replacing
 
+Entries = dict[str, bytes | str]  # by their paths in the archive
+
 
 def identifier(stem: str) -> str:
     """The file's stem as a name that C, Python and Modelica all accept."""

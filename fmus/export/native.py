@@ -5,8 +5,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from fmus.export import archive, fmi2, fmi3
+from fmus.export.archive import Entries
 from fmus.export.compiler import RUNTIME, Source, libraries, runtime_source
 from fmus.export.description import as_file, seal
+from fmus.export.documentation import documentation
 from fmus.export.platforms import Platform, Targets
 from fmus.export.printer import as_c
 from fmus.export.tape import as_tape
@@ -14,14 +16,11 @@ from fmus.export.templating import render
 from vdmodels.kernel import Kernel
 
 CORE = ("core.c", "exchange.c", "snapshot.c", "derivatives.c")
-WHOLE = "all.c"  # includes the other sources, and is the only one that an importer compiles
-
-Entries = dict[str, bytes | str]
 
 
 def build_fmi2(kernel: Kernel, path: Path, targets: Targets) -> None:
     identifier = archive.identifier(path.stem)
-    root = fmi2.native(kernel.model, path.stem, identifier, WHOLE)
+    root = fmi2.native(kernel.model, path.stem, identifier, _whole(identifier))
     entries, binaries = _compiled(kernel, root, identifier, 2, targets)
     archive.write(path, entries | targets.fmi2_binaries(identifier, binaries))
 
@@ -30,15 +29,21 @@ def build_fmi3(kernel: Kernel, path: Path, targets: Targets) -> None:
     identifier = archive.identifier(path.stem)
     root = fmi3.native(kernel.model, path.stem, identifier)
     entries, binaries = _compiled(kernel, root, identifier, 3, targets)
-    entries["sources/buildDescription.xml"] = as_file(fmi3.build_description(identifier, WHOLE))
+    recipe = fmi3.build_description(identifier, _whole(identifier))
+    entries["sources/buildDescription.xml"] = as_file(recipe)
     entries |= {f"binaries/{on}/{identifier}{on.suffix}": data for on, data in binaries.items()}
     archive.write(path, entries)
+
+
+def _whole(identifier: str) -> str:
+    """The source that includes the others, and the only one that an importer compiles."""
+    return f"{identifier}.c"
 
 
 def _compiled(
     kernel: Kernel, root: Element, identifier: str, version: int, targets: Targets
 ) -> tuple[Entries, dict[Platform, bytes]]:
-    """The description and the sources by their paths in the archive, and the binaries."""
+    """All that has the same place in both versions' archives, and the binaries."""
     model, code = kernel.model, as_c(kernel)
     token, xml = seal(root, code, *(array("d", table).tobytes().hex() for table in model.tables))
     states = [model.variables.index(state.variable) for state in model.states]
@@ -50,9 +55,9 @@ def _compiled(
         *map(runtime_source, (*CORE, f"fmi{version}.c")),
     ]
     files = [source.name for source in sources]
-    whole = Source(WHOLE, render(WHOLE, identifier=identifier, version=version, files=files))
+    whole = render("all.c", identifier=identifier, version=version, files=files)
     headers = [runtime_source(header.name) for header in RUNTIME.glob("*.h")]
-    entries: Entries = {f"sources/{s.name}": s.text for s in (whole, *sources, *headers)}
-    return entries | {"modelDescription.xml": xml}, libraries(
-        identifier, sources, targets.platforms
-    )
+    entries: Entries = {f"sources/{s.name}": s.text for s in (*sources, *headers)}
+    entries |= {f"sources/{_whole(identifier)}": whole, "modelDescription.xml": xml}
+    entries |= documentation(model, root, targets)
+    return entries, libraries(identifier, sources, targets.platforms)

@@ -15,6 +15,7 @@ from fmus import rungs
 from fmus.export import archive, fmi2
 from fmus.export.bundle import Bundle
 from fmus.export.description import seal
+from fmus.export.documentation import documentation
 from fmus.export.own_variables import check_description, describe_subclass
 from fmus.export.platforms import WINDOWS, X86_LINUX, Targets
 from fmus.export.printer import as_python
@@ -50,7 +51,8 @@ def build_python(
     ours = loaders(identifier, [each for each in targets.platforms if each not in THEIR_LOADERS])
     binaries = {each: ours.get(each) or packed[THEIR_LOADERS[each]] for each in targets.platforms}
     resources = {name: data for name, data in packed.items() if name.startswith("resources/")}
-    entries = {"modelDescription.xml": xml, "resources/guid.txt": guid.encode(), **resources}
+    entries = documentation(model, root, targets, "" if _is_ours(slave) else slave.__name__)
+    entries |= {"modelDescription.xml": xml, "resources/guid.txt": guid, **resources}
     archive.write(path, entries | targets.fmi2_binaries(identifier, binaries))
 
 

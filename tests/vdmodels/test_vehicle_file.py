@@ -141,7 +141,7 @@ def test_unreadable_files(problem):
 
 def test_names_that_are_no_file():
     assert "did you mean the preset sports?" in refusal("sport")
-    assert "the presets are formula_student, " in refusal("my/truck.yaml")
+    assert "the presets are bmw_320i, " in refusal("my/truck.yaml")
     assert "cannot be read" in refusal(Path.cwd())
 
 

@@ -143,9 +143,8 @@ SIGNALS = {
     "y0": Signal("m", "Initial y"),
     "yaw0": Signal("rad", "Initial heading"),
     "vx0": Signal("m/s", "Initial forward velocity, wheels rolling", low=-400, high=400),
-    "road_enabled": Signal(
-        "1", "False puts a flat road in place of the built-in one", 1, boolean=True
-    ),
+    # A number, since OpenModelica 1.27 sets every Boolean parameter but the first to false.
+    "road_enabled": Signal("1", "1 for the built-in road, 0 for a flat one in its place", 1, 0, 1),
     "road_friction": Signal("1", "Factor on the tires' friction", 1, 0, 5, tunable=True),
     "road_slope_x": Signal("1", "Rise of the road along the world's x", 0, -2, 2, tunable=True),
     "road_slope_y": Signal("1", "Rise of the road along the world's y", 0, -2, 2, tunable=True),

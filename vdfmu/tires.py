@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import casadi as ca
 import numpy as np
 import pandas as pd
 from rich import box
@@ -82,7 +83,7 @@ def tire(
 
 def _figures(fit: Fit) -> dict[str, tuple[Figure, str]]:
     c, load, file = fit.c, fit.nominal_load, fit.coefficients
-    mounted = FittedTire(fit, file.scaling, load, sides=(file.side,))
+    mounted = FittedTire(fit, file.scaling, ca.DM(load), sides=(file.side,))
     small_slip = {name: float(value) for name, value in mounted.figures().items()}
     stiffness = mounted.stiffness(load)
     return {

@@ -30,6 +30,14 @@ DISTURBANCES = (
     ),
 )
 
+# A .tir tire's stiffness changes with |camber|, which no linear theory has. A tenth of the camber
+# at ten times the effect keeps the thrust and the moment, and little of the rest.
+LINEAR_CAMBER = {
+    f"{axle}_tire_{key}": factor
+    for axle in ("front", "rear")
+    for key, factor in {"lgay": 0.1, "lkyc": 10.0, "lgaz": 0.1, "lkzc": 10.0}.items()
+}
+
 # Each of an axle's figures in theory, and its parameter. An FMU that leaves one out fails.
 FOUR_WHEELS = {
     "track": "track",
@@ -57,7 +65,8 @@ class Rig:
 
     def start(self, **values: float) -> Simulation:
         """Actuators start at the first demand, so inputs given here act without their lag."""
-        return self.fmu.start(**{name: 0.0 for name in DISTURBANCES if self.has(name)} | values)
+        isolating = dict.fromkeys(DISTURBANCES, 0.0) | LINEAR_CAMBER
+        return self.fmu.start(**{key: x for key, x in isolating.items() if self.has(key)} | values)
 
     def _after(self, duration: float, **values: float) -> dict[str, float]:
         """The outputs at the end of a run with constant inputs."""
@@ -87,10 +96,8 @@ class Rig:
         if self.has("cg_height"):
             car = replace(car, cg_height=self.own("cg_height"))
         if self.has("front_cornering_stiffness"):
-            with self.start() as run:  # a calculated parameter has no start value
-                front = replace(car.front, cornering_stiffness=run["front_cornering_stiffness"])
-                rear = replace(car.rear, cornering_stiffness=run["rear_cornering_stiffness"])
-            car = replace(car, front=front, rear=rear, yaw_inertia=self.own("yaw_inertia"))
+            car = self._with_axle_figures(car, {"cornering_stiffness": "cornering_stiffness"})
+            car = replace(car, yaw_inertia=self.own("yaw_inertia"))
         if self.has("front_tire_lateral_d"):
             front_load, rear_load = theory.axle_loads(car)
             front = self._with_magic_formula(car.front, "front", front_load / 2)

@@ -19,6 +19,7 @@ _STANDARD = re.compile(
     r"|(INFLATION_PRESSURE|VERTICAL_FORCE|LONG_SLIP|SLIP_ANGLE|INCLINATION_ANGLE)_RANGE"
 )
 _SETTING = re.compile(r"([A-Za-z]\w*)\s*(=?)(.*)")
+_GARBLED = re.compile(r"(?![#%/;*]|[\w.()-]+\s*=).*=")  # neither a comment nor KEY = value
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(E[-+]?[0-9]+)?")
 
 # Each quantity's units by their spellings, which may also end in a plural s
@@ -58,7 +59,7 @@ class _Setting(NamedTuple):
 
 
 class TirFile:
-    """A file's settings. A line is judged only when its key is asked for."""
+    """A file's settings. A value is judged only when its key is asked for."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -68,6 +69,9 @@ class TirFile:
             line = re.split(r"[$!]", line, maxsplit=1)[0].strip().upper()
             if line.startswith("["):
                 section = line.strip("[] \t")
+            elif _GARBLED.match(line) and _STANDARD.fullmatch(section):
+                problem = f"{reprlib.repr(line)} is not KEY = value; correct it, or start it with $"
+                raise InputError(f"{path}, line {number}: {problem}")
             elif match := _SETTING.match(line):
                 text = match[3].strip().strip("'\"").strip() if match[2] else None
                 if text != "":  # fitting tools leave blank what they did not fit

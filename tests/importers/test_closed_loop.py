@@ -1,0 +1,66 @@
+"""A controller around the car, in OMSimulator and in Modelica."""
+
+import math
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.importers.controller import LANE, steering
+from tests.importers.tools import HERE, Job, assert_agrees, in_fmpy_here, omc, omsimulator
+from vdmodels.rungs import RUNGS
+
+pytestmark = pytest.mark.importers
+
+LOWEST_RUNG, *_, TOP_RUNG = RUNGS
+JOB = Job({"vx0": 15.0, "mass": 1800.0, "throttle": 0.1}, ["y", "yaw", "vx", "ay"], stop=5.0)
+
+
+@pytest.fixture
+def closed_loop(foreign_fmu, tmp_path):
+    def run(rung, *feedback):
+        builder = [sys.executable, "-m", "pythonfmu", "build", "-f", HERE / "controller.py"]
+        subprocess.run(builder, cwd=tmp_path, check=True)
+        shutil.copy(foreign_fmu(rung).path, tmp_path / "car.fmu")
+        connections = [(f"car.{name}", f"Controller.{name}") for name in feedback]
+        connections.append(("Controller.steer", "car.steer"))
+        return omsimulator(tmp_path, JOB, connections, python=True)
+
+    return run
+
+
+@pytest.mark.parametrize("rung", [LOWEST_RUNG, TOP_RUNG])
+def test_feedback_of_the_pose_is_no_algebraic_loop(closed_loop, fmu, rung):
+    found, log = closed_loop(rung, "y", "yaw")
+    assert "Alg. loop" not in log
+    assert found.y.iloc[-1] == pytest.approx(LANE, abs=0.1)
+    expected = in_fmpy_here(fmu(rung), JOB, lambda car: {"steer": steering(car["y"], car["yaw"])})
+    assert_agrees(found, expected)
+
+
+def test_feedback_of_an_acceleration_is_one(closed_loop):
+    _, log = closed_loop("linear", "y", "yaw", "ay")
+    assert "Alg. loop" in log
+
+
+def test_the_modelica_example(fmu, foreign_fmu, tmp_path):
+    shutil.copytree(HERE.parents[1] / "examples/modelica", tmp_path, dirs_exist_ok=True)
+    shutil.copy(foreign_fmu("single_track").path, tmp_path)
+    found, _ = omc(tmp_path, "lane_change.mos", "LaneChange_res.csv")
+    assert found.y.iloc[-1] == pytest.approx(3.5, abs=0.1)
+
+    # The same driver, in steps so short that holding the inputs does not matter
+    step, substeps = 1e-4, 100
+    inputs = {"steer": 0.0, "throttle": 0.0}
+
+    def driver(car):
+        target = 0 if car.time < 1 - step / 2 else 3.5
+        steer = 0.01 * (target - car["y"] - 40 * math.sin(car["yaw"]))
+        before = dict(inputs)
+        for name, wanted in {"steer": steer, "throttle": 0.5 * (20 - car["vx"])}.items():
+            inputs[name] += (wanted - inputs[name]) * -math.expm1(-step / 0.1)
+        return {name: (before[name] + inputs[name]) / 2 for name in inputs}
+
+    job = Job({"vx0": 20, "mass": 1700}, ["x", "y", "yaw", "vx"], stop=10.0, interval=step)
+    assert_agrees(found, in_fmpy_here(fmu("single_track"), job, driver).iloc[::substeps])

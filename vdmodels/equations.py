@@ -1,6 +1,7 @@
 """The sheet on which a rung writes its equations."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import casadi as ca
@@ -27,6 +28,8 @@ class Equations:
     ) -> None:
         self.vehicle, self.road, self.ports = vehicle, road, ports
         self.signals = {**_key_signals(vehicle), **SIGNALS}
+        for name, start in road.start._asdict().items() if road else ():
+            self.signals[name] = replace(self.signals[name], start=start)
         self.car: Any = _Symbols(self, vehicle, ())
         self._symbols: dict[str, Expr] = {}
         self._inputs = [*INPUTS, *(name for g in PORTS if g in ports for name in PORTS[g])]

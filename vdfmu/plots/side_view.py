@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from vdfmu.plots import movie, style
 from vdfmu.plots.car import SideCar, xy
 from vdfmu.results import Run
 from vdmodels.errors import InputError
+from vdmodels.roads import Road, Start
 from vdmodels.signals import WHEELS
 
 _WIDTH, _HEIGHT, _SCENE = 9.6, 5.4, 3.1  # inches, at 100 pixels each
@@ -34,7 +34,7 @@ def refuse_planar(fmu: Fmu) -> None:
 
 
 def write(run: Run, path: Path) -> None:
-    series = with_motion(run.series)
+    series = with_motion(run.series, run.road)
     series["time"], label = style.time_axis(series["time"].to_numpy())
     times = movie.frame_times(series["time"].to_numpy())
     frames = pd.DataFrame({name: np.interp(times, series["time"], series[name]) for name in series})
@@ -53,14 +53,15 @@ def write(run: Run, path: Path) -> None:
         movie.write(fig, scene.moving + traces.moving, pose, len(times), path)
 
 
-def with_motion(series: pd.DataFrame) -> pd.DataFrame:
+def with_motion(series: pd.DataFrame, road: Road | None = None) -> pd.DataFrame:
     """Adds the distance along the heading, each wheel's angle, and whether the car flies."""
 
     def summed(values: pd.Series, over: pd.Series) -> pd.Series:
         return (values.rolling(2).mean() * over.diff()).fillna(0).cumsum()
 
     x, y, yaw = series["x"], series["y"], series["yaw"]
-    start = x[0] * math.cos(yaw[0]) + y[0] * math.sin(yaw[0])
+    x0, y0, _ = road.start if road else Start()
+    start = (x[0] - x0) * math.cos(yaw[0]) + (y[0] - y0) * math.sin(yaw[0])
     return series.assign(
         distance=start + summed(np.cos(yaw), x) + summed(np.sin(yaw), y),
         airborne=series[[f"fz_{wheel}" for wheel in WHEELS]].sum(axis=1) == 0,
@@ -78,7 +79,7 @@ class Scene:
             SideCar(run.parameters),
         )
         self._cg = (frames["distance"] + 1j * frames["z"]).to_numpy()
-        self._road, self._height_at = run.road, lru_cache(20 * _POINTS)(self._road_height)
+        self._road = run.road
         self._frame_camera(frames["z"], run.parameters["cg_height"])
         axes.set(xticks=[], yticks=[], facecolor=_SKY)
         axes.spines[:].set_visible(False)
@@ -126,7 +127,7 @@ class Scene:
         self._ticks.set_data(ticks, np.zeros_like(ticks))
         first = math.ceil(left / self._spacing)
         for n, label in enumerate(self._labels, first):
-            label.set(x=n * self._spacing, text=f"{n * self._spacing:g} m")
+            label.set(x=n * self._spacing, text=f"{n * self._spacing:.10g} m")
         speed = math.hypot(now["vx"], now["vy"], now["vz"])
         flying = "airborne  " if now["airborne"] > 0.5 else ""
         self._readout.set_text(f"{flying}{speed:5.1f} m/s {now['time']:6.2f} s")
@@ -151,12 +152,8 @@ class Scene:
 
     def _section(self, along: np.ndarray, leftward: float, now: Mapping[str, float]) -> np.ndarray:
         offsets = (along - now["distance"] + 1j * leftward) * np.exp(1j * now["yaw"])
-        # Rounded, so that on a straight course the next frame asks for the same points.
-        points = np.round(complex(now["x"], now["y"]) + offsets, 3)
-        return np.array([self._height_at(point) for point in points.tolist()])
-
-    def _road_height(self, point: complex) -> float:
-        return float(self._road.at(point.real, point.imag).z) if self._road else 0.0
+        points = complex(now["x"], now["y"]) + offsets
+        return self._road.heights(points.real, points.imag) if self._road else np.zeros_like(along)
 
 
 def _ground_is_known(run: Run) -> bool:

@@ -52,7 +52,8 @@ class Grid:
     ) -> Self:
         return cls.of(np.array([right, left]), (start, -_TRACK), (spacing, 2 * _TRACK), periodic)
 
-    def at(self, table: Table, x: Expr, y: Expr) -> Spot:
+    @staticmethod
+    def at(table: Table, x: Expr, y: Expr) -> Spot:
         header = table.row(0, _HEADER)
         x0, per_x, last_u, laps_per_u, y0, per_y, last_v, last_column, stride = header
         u = (saturate(x, FAR) - x0) * per_x
@@ -63,20 +64,20 @@ class Grid:
 
         start = _HEADER + column * stride + station
         t, share = u - station, v - column
-        right, right_rate = _cubic(table.row(start, 4), t)
-        left, left_rate = _cubic(table.row(start + stride, 4), t)
+        right, right_rate = cubic(table.row(start, 4), t)
+        left, left_rate = cubic(table.row(start + stride, 4), t)
         rise = left - right
         slope_x = (right_rate + share * (left_rate - right_rate)) * per_x
         return Spot(right + share * rise, slope_x, (v == free_v) * rise * per_y)
 
 
-def _cubic(heights: list[Expr], t: Expr) -> tuple[Expr, Expr]:
+def cubic(heights: list[Expr], t: Expr) -> tuple[Expr, Expr]:
     """Height and rate between the middle two of four, on a Catmull-Rom spline."""
     before, near, far, beyond = heights
     c1 = 0.5 * (far - before)
     c3 = 0.5 * (beyond - before) - 1.5 * (far - near)
     c2 = far - near - c1 - c3
-    cubic = t * c3
-    quadratic = c2 + cubic
+    highest = t * c3
+    quadratic = c2 + highest
     linear = c1 + t * quadratic
-    return near + t * linear, linear + t * (quadratic + cubic)
+    return near + t * linear, linear + t * (quadratic + highest)

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from vdmodels import csvfile
+from vdmodels.roads.averaging import mean_around
 from vdmodels.roads.grid import CONTACT_LENGTH, SPACING, Grid
+from vdmodels.roads.limits import MAX_HEIGHT
 
 MAX_LENGTH = 49_000  # m, which keeps two tracks within a road's numbers
-_MAX_HEIGHT = 10_000  # m
 _MAX_STEP = 0.5  # m within a contact length; more suggests a wrong unit or a dropout
 
 _DISTANCE = ("distance", "x", "s", "station", "chainage")
@@ -66,9 +67,8 @@ def _track(sheet: csvfile.Sheet, name: str, x: np.ndarray, stations: np.ndarray)
     """The mean height under a contact length around each station."""
     remedy = f"correct it, or name its unit, as in '{name} [mm]'"
     z = sheet.column(name, "m", complete=True)
-    sheet.refuse(abs(z) > _MAX_HEIGHT, name, f"is beyond {_MAX_HEIGHT // 1000} km; {remedy}")
-    ahead, behind = (_area(x, z - z[0], stations + side * CONTACT_LENGTH / 2) for side in (1, -1))
-    track = z[0] + (ahead - behind) / CONTACT_LENGTH
+    sheet.refuse(abs(z) > MAX_HEIGHT, name, f"is beyond {MAX_HEIGHT // 1000} km; {remedy}")
+    track = mean_around(x, z, stations, CONTACT_LENGTH)
 
     steepness = abs(np.diff(track)) / SPACING
     if steepness.max() > _MAX_STEP / CONTACT_LENGTH:
@@ -76,10 +76,3 @@ def _track(sheet: csvfile.Sheet, name: str, x: np.ndarray, stations: np.ndarray)
         problem = f"changes by more than {_MAX_STEP} m within {CONTACT_LENGTH} m near here"
         raise sheet.error(f"{problem}; {remedy}", row, name)
     return track
-
-
-def _area(x: np.ndarray, z: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Under straight lines between the points, held beyond them, from the first to each end."""
-    at_points = np.r_[0, np.cumsum(np.diff(x) * (z[:-1] + z[1:]) / 2)]
-    last = np.maximum(np.searchsorted(x, ends, side="right") - 1, 0)
-    return at_points[last] + (ends - x[last]) * (z[last] + np.interp(ends, x, z)) / 2

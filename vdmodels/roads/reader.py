@@ -29,6 +29,10 @@ def load_road(source: str | Path | Road) -> Road:
     if isinstance(source, Road):
         return source
     file = _locate(str(source))
+    if file.suffix.lower() == ".crg":
+        from vdmodels.roads.crg.ribbon import crg_road  # needs an extra
+
+        return crg_road(file, str(source))
     root = read(file)
     road = validate(RoadFile, root)
     _refuse_contradictions(road, root)

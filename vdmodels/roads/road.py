@@ -1,10 +1,14 @@
 """A road: height and friction over the world's x and y."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from vdmodels.roads.views import Batch, as_array, as_column
 from vdmodels.symbolic import Expr
 from vdmodels.tables import Table
 
@@ -26,6 +30,14 @@ class Spot(NamedTuple):
         )
 
 
+class Start(NamedTuple):
+    """Where a car begins."""
+
+    x0: float = 0.0
+    y0: float = 0.0
+    yaw0: float = 0.0
+
+
 class Layer(Protocol):
     @property
     def values(self) -> Sequence[float]:
@@ -44,6 +56,7 @@ class Road:
     layers: tuple[Layer, ...]
     relief: str = ""  # names what only a rung with suspension can feel, such as "ramps"
     files: tuple[Path, ...] = ()  # that it was read from
+    start: Start = field(default_factory=Start)
 
     def at(self, x: Expr, y: Expr, tables: Sequence[Table] | None = None) -> Spot:
         tables = tables or [Table(layer.values) for layer in self.layers]
@@ -51,3 +64,11 @@ class Road:
         for layer, table in zip(self.layers, tables, strict=True):
             spot = layer.at(table, x, y).over(spot)
         return spot
+
+    def heights(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """At many points at once."""
+        return np.zeros(len(x)) + as_array(self.at(as_column(x), as_column(y), self._batches).z)
+
+    @cached_property
+    def _batches(self) -> list[Table]:
+        return [Batch(layer.values) for layer in self.layers]

@@ -1,0 +1,112 @@
+"""The reference line, a chain of straight segments, and a point's u and v beside it."""
+
+import math
+from typing import NamedTuple
+
+import casadi as ca
+import numpy as np
+
+from vdmodels.roads.crg.survey import Survey
+from vdmodels.roads.views import Batch, Part, as_array, as_column
+from vdmodels.symbolic import Expr, Pair, clamp
+from vdmodels.tables import Table
+
+_HEADER, _CHAIN_HEADER, _WIDTH = 6, 3, 7
+_NEWTON_STEPS = 2
+_GUIDE_STEP = 2  # m
+_SHOULDER, _FADE = 1, 3  # m beyond the edge where the line still holds, and then gives way
+_TOLERANCE = 3e-4  # m by which dropping nodes may move a point of the road
+_NARROWEST = 0.05  # of a segment's length, near the center of a bend
+_PROBE_SPACING = 0.37  # m, out of step with the grids of files
+
+
+class Place(NamedTuple):
+    u: Expr
+    v: Expr
+    u_gradient: Pair  # in world axes
+    v_gradient: Pair
+
+
+class Probes(NamedTuple):
+    """Points on the road's edges and middle, as columns."""
+
+    u: Expr
+    v: Expr
+    x: Expr
+    y: Expr
+
+
+def place_of(table: Table, u: Expr, x: Expr, y: Expr) -> Place:
+    """From a rough `u`, first by the guide and then by the line itself."""
+    line, lap, per_lap, half_gap, middle, reach = table.row(0, _HEADER)
+    for _ in range(_NEWTON_STEPS):
+        far = _beside(Part(table, _HEADER), u - lap * ca.floor((u + half_gap) * per_lap), x, y)
+        u = far.u
+    for _ in range(_NEWTON_STEPS):
+        near = _beside(Part(table, line), u, x, y)
+        u = near.u
+
+    # A measured line wiggles, so its cross sections tangle off the road. There the guide leads.
+    free = (ca.fabs(far.v - middle) - reach) / _FADE
+    share, shift = clamp(free, 0, 1), far.u - near.u
+    across = (share == free) * ca.sign(far.v - middle) * shift / _FADE
+    gradients = zip(near.u_gradient, far.u_gradient, far.v_gradient, strict=True)
+    u_gradient = Pair(*(du + share * (far_du - du) + across * dv for du, far_du, dv in gradients))
+    v = ca.if_else(share > 0, far.v, near.v)
+    return Place(near.u + share * shift, v, u_gradient, near.v_gradient)
+
+
+def _beside(chain: Table, u: Expr, x: Expr, y: Expr) -> Place:
+    """By the segment at `u`: exact if the point lies beside it, and else a Newton step closer."""
+    step, per_step, last = chain.row(0, _CHAIN_HEADER)
+    segment = clamp(ca.floor(u * per_step), -1, last)
+    start = _CHAIN_HEADER + _WIDTH * (segment + 1)
+    x0, y0, cos, sin, length, skew, spread = chain.row(start, _WIDTH)
+    dx, dy = x - x0, y - y0
+    along, v = cos * dx + sin * dy, cos * dy - sin * dx
+
+    # The cross sections at a segment's ends are mitered, so its length changes with v.
+    free_span = length + spread * v
+    span = ca.fmax(free_span, _NARROWEST * length)
+    share = (along - skew * v) / span
+    lean, rate = skew + (span == free_span) * spread * share, step / span
+    u_gradient = Pair(rate * (cos + lean * sin), rate * (sin - lean * cos))
+    return Place((segment + share) * step, v, u_gradient, Pair(-sin, cos))
+
+
+def probes_of(road: Survey) -> Probes:
+    u = np.arange(0, min(road.length, road.lap or np.inf), _PROBE_SPACING)
+    v = np.linspace(road.v[0], road.v[-1], 3)
+    points = np.array([road.world(u, each) for each in v])
+    return Probes(*map(as_column, (*np.meshgrid(u, v), points.real, points.imag)))
+
+
+def line_table(road: Survey, probes: Probes) -> np.ndarray:
+    """A header, a guide of long segments, and the line in as few as keep the road in place."""
+    segments = len(road.points) - 1
+    for halvings in reversed(range(segments.bit_length())):
+        line = _chain(road, segments >> halvings)
+        place = _beside(Batch(line), probes.u, probes.x, probes.y)
+        if np.hypot(as_array(place.u - probes.u), as_array(place.v - probes.v)).max() < _TOLERANCE:
+            break
+    guide = _chain(road, min(segments, math.ceil(road.length / _GUIDE_STEP)))
+    laps = [road.lap, road.lap and 1 / road.lap, max(road.lap - road.length, 0) / 2]
+    reach = np.ptp(road.v) / 2 + _SHOULDER
+    return np.r_[_HEADER + len(guide), laps, road.middle, reach, guide, line]
+
+
+def _chain(road: Survey, segments: int) -> np.ndarray:
+    """A header, then a row for each segment, and for a straight one beyond each end."""
+    road.limit(_WIDTH * segments)
+    step = road.length / segments
+    nodes = np.arange(-1, segments + 2) * step
+    headings = np.interp(nodes, road.nodes, road.headings)
+    points = np.interp(nodes, road.nodes, road.points)
+    points[[0, -1]] += np.exp(1j * headings[[0, -1]]) * [-step, step]
+
+    chords = np.diff(points)
+    angles = np.angle(chords)
+    near, far = np.tan(angles - headings[:-1]), np.tan(angles - headings[1:])
+    starts = points[:-1].real, points[:-1].imag
+    rows = np.column_stack([*starts, np.cos(angles), np.sin(angles), abs(chords), near, far - near])
+    return np.r_[step, 1 / step, segments, rows.round(8).ravel()]  # rounded, to print shorter

@@ -21,5 +21,5 @@ equation
   car.throttle = throttle;
   car.brake = 0;
   car.reverse = false;
-  annotation(experiment(StopTime = 10, Interval = 0.01, Tolerance = 1e-8));
+  annotation(experiment(StopTime = 10, Interval = 0.01, Tolerance = 1e-6));
 end LaneChange;

@@ -42,7 +42,8 @@ def _description(
     for reference, variable in enumerate(model.variables):
         scalar = SubElement(variables, "ScalarVariable", identity(model, reference))
         SubElement(scalar, "Boolean" if variable.signal.boolean else "Real", values(variable))
-    for state in model.states:
+    # OMSimulator expects whatever is marked as a derivative among the unknowns.
+    for state in model.states if found.derivatives else ():
         real = variables[model.variables.index(state.derivative)][0]
         real.set("derivative", _index(model.variables.index(state.variable)))
 

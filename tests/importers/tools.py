@@ -70,7 +70,9 @@ def omsimulator(folder, job, connections=(), python=False):
     script = _rendered(folder, "system.lua", job=job, fmus=fmus, connections=connections)
     embedded = {"X64_PRELOAD": PYTHON / "env/lib/libpython3.11.so", "PYTHONHOME": PYTHON / "env"}
     command = ["x64", OPENMODELICA / "env/bin/OMSimulator", "--dumpAlgLoops=true", script]
-    return execute(folder, command, "result.csv", **(embedded if python else {}))
+    table, log = execute(folder, command, "result.csv", **(embedded if python else {}))
+    assert "warning: [car" not in log, "OMSimulator finds fault with the model description"
+    return table, log
 
 
 def _rendered(folder, name, **values):

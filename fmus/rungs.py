@@ -31,3 +31,15 @@ class FullCar(Slave):
     """A free body on four suspended wheels."""
 
     rung = "full_car"
+
+
+class Linkage(Slave):
+    """The full car, with wheel motion from hardpoints."""
+
+    rung = "linkage"
+
+
+class Compliant(Slave):
+    """The car on linkages with elastic bushings."""
+
+    rung = "compliant"

@@ -1,4 +1,4 @@
-"""Energy and momentum of a running `full_car`, summed over its parts from first principles."""
+"""Energy and momentum of a running car, summed over its parts from first principles."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -18,16 +18,15 @@ LOSSLESS = {
 
 
 class Mechanics:
-    def __init__(self, run):
-        self.run = run
+    def __init__(self, run, kinematics=None):
+        """`kinematics` are the front and the rear axle's, on a rung with linkages."""
+        self.run, self.kinematics = run, kinematics
         self.side, self.x = (
             np.array([1, -1, 1, -1]),
             np.repeat([run["cg_to_front"], -run["cg_to_rear"]], 2),
         )
         self.unsprung, track, radius = map(self.key, ("unsprung_mass", "track", "tire_radius"))
         self.rest = np.column_stack([self.x, self.side * track / 2, radius - run["cg_height"]])
-        outward = 2 * self.key("roll_center_height") / track + self.key("camber_gain") * radius
-        self.path = np.column_stack([np.zeros(4), self.side * outward, np.ones(4)])
         self.masses = np.append(self.unsprung, run["mass"] - self.unsprung.sum())
         self.center = -self.unsprung @ self.rest / self.masses[4]
         offsets = self.masses @ (np.vstack([self.rest, self.center])[:, :2] ** 2).sum(axis=1)
@@ -42,12 +41,23 @@ class Mechanics:
     def wheels(self, name):
         return self.read(*(f"{name}_{wheel}" for wheel in WHEELS))
 
+    def guided(self, more_travel=0):
+        """Each wheel center's offset from rest and its spring's compression, without steer."""
+        travel = self.wheels("travel") + more_travel
+        if not self.kinematics:
+            outward = 2 * self.key("roll_center_height") / self.key("track")
+            outward += self.key("camber_gain") * self.key("tire_radius")
+            return np.column_stack([0 * travel, self.side * outward * travel, travel]), travel
+        fields = np.hstack([self.kinematics[i // 2].at(q).full() for i, q in enumerate(travel)])
+        return np.column_stack([fields[0], self.side * fields[1], travel]), fields[5]
+
     def motion(self):
         """The rotation and its rate, and the five masses' places and velocities in the world."""
         rotation = Rotation.from_euler("ZYX", self.read("yaw", "pitch", "roll"))
         omega = self.read("roll_rate", "pitch_rate", "yaw_rate")
-        places = np.vstack([self.rest + self.path * self.wheels("travel")[:, None], self.center])
-        relative = np.vstack([self.path * self.wheels("travel_rate")[:, None], np.zeros(3)])
+        places = np.vstack([self.rest + self.guided()[0], self.center])
+        path = (self.guided(1e-6)[0] - self.guided(-1e-6)[0]) / 2e-6
+        relative = np.vstack([path * self.wheels("travel_rate")[:, None], np.zeros(3)])
         velocities = self.read("vx", "vy", "vz") + np.cross(omega, places) + relative
         return (
             rotation,
@@ -68,14 +78,14 @@ class Mechanics:
         _, omega, places, velocities = self.motion()
         kinetic = self.masses @ (velocities**2).sum(axis=1) + self.inertia @ omega**2
         kinetic += self.key("wheel_inertia") @ self.wheels("omega") ** 2
-        travel = self.wheels("travel")
+        travel, compression = self.wheels("travel"), self.guided()[1]
         rest_load = self.run["mass"] * G / 2 * np.abs(self.x[::-1]) / np.ptp(self.x)
         stops = np.maximum(travel - self.key("bump_travel"), 0)
         stops += np.maximum(-travel - self.key("droop_travel"), 0)
         twist = (travel - travel[[1, 0, 3, 2]]) / self.key("track")
         elastic = (
-            (rest_load - self.unsprung * G) * travel
-            + self.key("spring_rate") * travel**2 / 2
+            (rest_load - self.unsprung * G) * compression
+            + self.key("spring_rate") * compression**2 / 2
             + self.key("stop_rate") * stops**3 / 0.06
             + self.key("anti_roll_stiffness") * twist**2 / 4
             + self.wheels("fz") ** 2 / (2 * self.key("tire_vertical_stiffness"))

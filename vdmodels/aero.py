@@ -24,7 +24,8 @@ def air_forces(eq: Equations, vx: Expr, yaw: Expr) -> Air:
         wind = unrotate(eq.input("wind_x"), eq.input("wind_y"), yaw)
     air_speed = vx - wind.x
     half_rho_area = 0.5 * aero.air_density * aero.frontal_area
-    side_force = half_rho_area * aero.side_force_coefficient * wind.y * ca.fabs(air_speed)
+    whole_speed = ca.sqrt(air_speed**2 + wind.y**2 + 1e-12)
+    side_force = half_rho_area * aero.side_force_coefficient * wind.y * whole_speed
     return Air(
         fx=-half_rho_area * aero.drag_coefficient * air_speed * ca.fabs(air_speed),
         fy=side_force,

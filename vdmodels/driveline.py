@@ -1,6 +1,7 @@
 """Four wheels, turned by the powertrain through two differentials."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from vdmodels.controls import Controls
 from vdmodels.equations import Equations
@@ -11,26 +12,29 @@ from vdmodels.tires.tire import TireForce
 from vdmodels.wheel import Wheel
 
 
+class SpinTorques(NamedTuple):
+    shaft: Expr  # from the differential, which is on the body
+    net: Expr
+
+
 def spin_wheels(
     eq: Equations,
     controls: Controls,
     wheels: Mapping[str, Wheel],
     forces: Mapping[str, TireForce],
     loads: Mapping[str, Expr],
-) -> dict[str, Expr]:
-    """Returns the net torque on each wheel."""
+) -> dict[str, SpinTorques]:
     spin = Axles(*(mean_at(axle, lambda w: wheels[w].rolling) for axle in SIDES))
     axle_loads = Axles(*(loads[left] + loads[right] for left, right in SIDES.values()))
     powertrain = Powertrain(eq, controls, spin, axle_loads)
 
-    net: dict[str, Expr] = {}
-    for axle, (on_left, on_right) in SIDES.items():
-        left, right = (
-            wheels[w].braked(powertrain.at(w), forces[w], loads[w]) for w in (on_left, on_right)
+    torques = {}
+    for axle, pair in SIDES.items():
+        sides = [wheels[w].braked(powertrain.at(w), forces[w], loads[w]) for w in pair]
+        clutch = clutch_torque(
+            axle_of(eq.car, axle).differential, powertrain.drive.at(axle), *sides
         )
-        differential = axle_of(eq.car, axle).differential
-        clutch = clutch_torque(differential, powertrain.drive.at(axle), left, right)
-        net |= {on_left: left.net(-clutch), on_right: right.net(clutch)}
-    for place, wheel in wheels.items():
-        wheel.spin(net[place])
-    return net
+        for place, braked, gain in zip(pair, sides, (-clutch, clutch), strict=True):
+            torques[place] = SpinTorques(powertrain.at(place).drive + gain, braked.net(gain))
+            wheels[place].spin(torques[place].net)
+    return torques

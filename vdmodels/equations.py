@@ -1,13 +1,14 @@
 """The sheet on which a rung writes its equations."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import casadi as ca
+import numpy as np
 
 from vdmodels.errors import InputError, UnsuitedRung
-from vdmodels.model import FastMode, Model, Requirement, Role, State, Variable, names_in
+from vdmodels.model import Drift, FastMode, Model, Requirement, Role, State, Variable, names_in
 from vdmodels.roads import Road, Spot
 from vdmodels.schema import Section, keys
 from vdmodels.signals import INPUTS, OUTPUTS, PLACES, PORTS, SIGNALS, Signal
@@ -33,6 +34,7 @@ class Equations:
         self.car: Any = _Symbols(self, vehicle, ())
         self._symbols: dict[str, Expr] = {}
         self._inputs = [*INPUTS, *(name for g in PORTS if g in ports for name in PORTS[g])]
+        self._drifts: dict[str, Expr] = {}
         self._settled: dict[str, Expr] = {}
         self._starts: dict[str, Expr] = {}
         self._rates: dict[str, Expr] = {}
@@ -41,10 +43,8 @@ class Equations:
         self._requirements: list[Requirement] = []
         self._fast_modes: list[FastMode] = []
         self._lookups: list[Lookup] = []
-        self._road_tables = [
-            TracedTable(layer.values, number, self._lookups)
-            for number, layer in enumerate(road.layers if road else ())
-        ]
+        self._tables: list[TracedTable] = []
+        self._road_tables = [self._table(layer.values) for layer in (road.layers if road else ())]
 
     def parameter(self, name: str) -> Expr:
         return self._symbol(name)
@@ -53,6 +53,18 @@ class Equations:
         if name not in self._inputs:
             self._inputs.append(name)
         return self._symbol(name)
+
+    def drift(self, input_name: str) -> Expr:
+        """What to add to a held input. Give it a `rate`, like a state."""
+        return self._drifts.setdefault(input_name, ca.SX.sym(f"drift_{input_name}"))
+
+    def constants(self, values: Any) -> np.ndarray:
+        """Symbols for an array of numbers that are neither parameters nor part of the kernel."""
+        numbers = np.asarray(values, float)
+        symbols = np.empty(numbers.size, object)
+        for i, symbol in enumerate(self._table(numbers.ravel().tolist()).row(0, numbers.size)):
+            symbols[i] = symbol
+        return symbols.reshape(numbers.shape)
 
     def road_at(self, x: Expr, y: Expr) -> tuple[Spot, Expr]:
         """The built-in road at a point, and the 2×2 derivative of its slopes there."""
@@ -135,9 +147,17 @@ class Equations:
             states=tuple(states),
             requirements=tuple(self._requirements),
             fast_modes=tuple(self._fast_modes),
-            tables=tuple(table.values for table in self._road_tables),
+            drifts=tuple(
+                Drift(symbol, self._symbol(name), self._rates[symbol.name()])
+                for name, symbol in self._drifts.items()
+            ),
+            tables=tuple(table.values for table in self._tables),
             lookups=tuple(self._lookups),
         )
+
+    def _table(self, values: Sequence[float]) -> TracedTable:
+        self._tables.append(TracedTable(values, len(self._tables), self._lookups))
+        return self._tables[-1]
 
     def _symbol(self, name: str) -> Expr:
         return self._symbols.setdefault(name, ca.SX.sym(name))
@@ -211,7 +231,7 @@ def _key_signals(vehicle: Vehicle) -> dict[str, Signal]:
             boolean=isinstance(key.value, bool),
         )
         for key in keys(vehicle)
-        if key.unit or isinstance(key.value, bool)
+        if (key.unit and not isinstance(key.value, tuple)) or isinstance(key.value, bool)
     }
 
 

@@ -43,6 +43,7 @@ def kernel(model: Model) -> Kernel:
     memory = Memory(variable.symbol for variable in model.variables)
     remaining, fault = memory.new("remaining"), memory.new("fault")
     parameters = [variable.symbol for variable in model.having("parameter")]
+    parameters += [symbol for symbol, _ in model.constants]
     inputs = [variable.symbol for variable in model.having("input")]
     states = ca.vertcat(*(state.variable.symbol for state in model.states))
     messages: list[str] = []

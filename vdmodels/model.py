@@ -31,6 +31,15 @@ class State(NamedTuple):
     settled: Expr = None  # a better start than the present states; repeated, it converges
 
 
+class Drift(NamedTuple):
+    """What co-simulation adds to an input while it is held. It restarts from zero whenever the
+    input changes, and is zero where a host integrates."""
+
+    symbol: Expr
+    input: Expr
+    rate: Expr
+
+
 class Requirement(NamedTuple):
     holds: Expr
     message: str
@@ -53,11 +62,22 @@ class Model:
     states: tuple[State, ...]
     requirements: tuple[Requirement, ...]
     fast_modes: tuple[FastMode, ...]
+    drifts: tuple[Drift, ...] = ()
     tables: tuple[Sequence[float], ...] = ()
     lookups: tuple[Lookup, ...] = ()
 
     def having(self, *roles: Role) -> list[Variable]:
         return [variable for variable in self.variables if variable.role in roles]
+
+    @property
+    def constants(self) -> list[tuple[Expr, float]]:
+        """The symbols that are read from fixed places in the tables, and their values."""
+        return [
+            (symbol, self.tables[lookup.table][int(lookup.arguments[0]) + i])
+            for lookup in self.lookups
+            if lookup.kind == "row" and lookup.arguments[0].is_constant()
+            for i, symbol in enumerate(lookup.symbols)
+        ]
 
     def __getitem__(self, name: str) -> Variable:
         return {variable.name: variable for variable in self.variables}[name]

@@ -35,6 +35,14 @@ def number(unit: str, description: str, low: float, high: float, default: Any = 
 
 
 @dataclass(frozen=True)
+class Limits:
+    """Tells messages and docs the limits of the values within a list."""
+
+    ge: float
+    le: float
+
+
+@dataclass(frozen=True)
 class Key:
     """What a schema declares about one key, and the value a file gave it."""
 

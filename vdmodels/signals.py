@@ -121,10 +121,21 @@ SIGNALS = {
             "m", "Rise of the {} wheel against the body, from its place at rest", nominal=0.01
         ),
         camber=Signal("rad", "Camber of the {} wheel against the body, top outward"),
+        toe=Signal("rad", "Toe of the {} wheel against the body, front inward, with steer"),
         wheel_x=Signal("m", "Position of the {} wheel along the world's x axis"),
         wheel_y=Signal("m", "Position of the {} wheel along the world's y axis"),
     ),
+    "steering_torque": Signal(
+        "N.m", "Torque that holds the steering wheel, unassisted; left positive"
+    ),
     # States that are not outputs
+    "rack_shift": Signal("m", "Elastic shift of the steering rack, to the left", nominal=1e-3),
+    **at_each_wheel(
+        **{
+            f"stretch{i}": Signal("m", f"Stretch of bushing {i} at the {{}} wheel", nominal=1e-3)
+            for i in range(1, 6)
+        }
+    ),
     **at_each_wheel(travel_rate=Signal("m/s", "Rate of the {} wheel's travel")),
     "throttle_applied": Signal("1", "Throttle after its actuator"),
     "brake_applied": Signal("1", "Brake after its actuator"),

@@ -27,6 +27,7 @@ class Motion(NamedTuple):
     steer: Expr
     camber: Expr = 0  # rad against the road, positive with the top to the right
     hub_spin: Expr = 0  # rad/s of what holds the brake, about the wheel's axis
+    shift: Pair = Pair(0, 0)  # m in body axes by which bushings have moved the contact point
 
 
 class Wheel:
@@ -46,7 +47,9 @@ class Wheel:
 
         # The deflection is kept in body axes, so that steering cannot walk a parked car.
         tread = Pair(eq.state(f"tread_x_{place}"), eq.state(f"tread_y_{place}"))
-        rates = self._relax(unrotate(*tread, motion.steer))
+        rates = self._relax(
+            unrotate(tread.x - motion.shift.x, tread.y - motion.shift.y, motion.steer)
+        )
         for state, rate in zip(tread, rotate(*rates, motion.steer), strict=True):
             eq.rate(state, rate)
 

@@ -23,6 +23,16 @@ front:
   droop_travel: 0.025
   roll_center_height: 0.03
   camber_gain: -0.7
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.6, 0.26]
+    lower_front: {inner: [0.104, 0.275, 0.1309], outer: [0.0078, 0.5675, 0.1495], stiffness: 7.5e6}
+    lower_rear: {inner: [-0.13, 0.275, 0.1364], stiffness: 7.5e6}
+    upper_front: {inner: [0.078, 0.34, 0.3154], outer: [-0.0104, 0.5415, 0.3575], stiffness: 6e6}
+    upper_rear: {inner: [-0.104, 0.34, 0.3154], stiffness: 6e6}
+    tie_rod: {inner: [-0.091, 0.2737, 0.1724], outer: [-0.0878, 0.5184, 0.195], stiffness: 15e6}
+    spring: {top: [0, 0.379, 0.429], bottom: [0.0033, 0.496, 0.1625], mounted_on: lower}
+    rack_stiffness: 6e6
   tire:
     radius: 0.26
     rolling_resistance: 0.02
@@ -44,6 +54,15 @@ rear:
   roll_center_height: 0.05
   camber_gain: -0.8
   differential: {locking: 0.3, preload: 15}
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.575, 0.26]
+    lower_front: {inner: [0.104, 0.25, 0.1422], outer: [0, 0.5425, 0.1495], stiffness: 7.5e6}
+    lower_rear: {inner: [-0.13, 0.25, 0.1366], stiffness: 7.5e6}
+    upper_front: {inner: [0.078, 0.315, 0.3154], outer: [0, 0.5165, 0.3575], stiffness: 6e6}
+    upper_rear: {inner: [-0.104, 0.315, 0.3154], stiffness: 6e6}
+    tie_rod: {inner: [-0.091, 0.2686, 0.1759], outer: [-0.0878, 0.5394, 0.195], stiffness: 15e6}
+    spring: {top: [0, 0.354, 0.429], bottom: [0.0033, 0.471, 0.1625], mounted_on: lower}
   tire:
     radius: 0.26
     rolling_resistance: 0.02

@@ -23,6 +23,16 @@ front:
   droop_travel: 0.03
   roll_center_height: 0.03
   camber_gain: -0.4
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.825, 0.34]
+    lower_front: {inner: [0.144, 0.375, 0.168], outer: [0.011, 0.78, 0.187], stiffness: 25e6}
+    lower_rear: {inner: [-0.18, 0.375, 0.176], stiffness: 25e6}
+    upper_front: {inner: [0.108, 0.465, 0.431], outer: [-0.014, 0.744, 0.475], stiffness: 20e6}
+    upper_rear: {inner: [-0.144, 0.465, 0.431], stiffness: 20e6}
+    tie_rod: {inner: [-0.126, 0.401, 0.226], outer: [-0.122, 0.758, 0.25], stiffness: 50e6}
+    spring: {top: [0, 0.519, 0.574], bottom: [0.005, 0.681, 0.205], mounted_on: lower}
+    rack_stiffness: 20e6
   tire:
     radius: 0.34
     rolling_resistance: 0.015
@@ -44,6 +54,15 @@ rear:
   roll_center_height: 0.05
   camber_gain: -0.45
   differential: {locking: 0.4, preload: 80}
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.8, 0.34]
+    lower_front: {inner: [0.144, 0.35, 0.182], outer: [0, 0.755, 0.187], stiffness: 25e6}
+    lower_rear: {inner: [-0.18, 0.35, 0.174], stiffness: 25e6}
+    upper_front: {inner: [0.108, 0.44, 0.431], outer: [0, 0.719, 0.475], stiffness: 20e6}
+    upper_rear: {inner: [-0.144, 0.44, 0.431], stiffness: 20e6}
+    tie_rod: {inner: [-0.126, 0.376, 0.231], outer: [-0.122, 0.752, 0.25], stiffness: 50e6}
+    spring: {top: [0, 0.494, 0.574], bottom: [0.005, 0.656, 0.205], mounted_on: lower}
   tire:
     radius: 0.34
     rolling_resistance: 0.015

@@ -22,7 +22,15 @@ front:
   bump_travel: 0.09
   droop_travel: 0.1
   roll_center_height: 0.07
-  camber_gain: -0.35
+  camber_gain: -0.28
+  linkage:
+    type: macpherson
+    wheel_center: [0, 0.775, 0.32]
+    lower_front: {inner: [0.03, 0.345, 0.168], outer: [0.01, 0.715, 0.15], stiffness: 7e6}
+    lower_rear: {inner: [-0.3, 0.325, 0.178], stiffness: 1.2e6}
+    strut: {top: [-0.045, 0.571, 0.84], bottom: [-0.005, 0.644, 0.37], stiffness: 3e6}
+    tie_rod: {inner: [-0.15, 0.295, 0.221], outer: [-0.135, 0.666, 0.21], stiffness: 8e6}
+    rack_stiffness: 4e6
   tire:
     radius: 0.32
     rolling_resistance: 0.012
@@ -43,6 +51,16 @@ rear:
   droop_travel: 0.1
   roll_center_height: 0.11
   camber_gain: -0.45
+  linkage:
+    type: five_link
+    wheel_center: [0, 0.775, 0.32]
+    lower_front: {inner: [0.33, 0.415, 0.209], outer: [0.05, 0.705, 0.17], stiffness: 2.5e6}
+    lower_rear: {inner: [-0.1, 0.215, 0.183], outer: [-0.03, 0.715, 0.15], stiffness: 8e6}
+    upper_front: {inner: [0.22, 0.435, 0.422], outer: [0.04, 0.675, 0.44], stiffness: 2.5e6}
+    upper_rear: {inner: [-0.08, 0.365, 0.432], outer: [-0.02, 0.685, 0.45], stiffness: 6e6}
+    tie_rod: {inner: [-0.19, 0.261, 0.254], outer: [-0.15, 0.705, 0.24], stiffness: 12e6}
+    spring: {top: [-0.06, 0.525, 0.48], bottom: [-0.05, 0.565, 0.16], mounted_on: lower}
+    damper: {top: [-0.09, 0.585, 0.68], bottom: [-0.08, 0.655, 0.18]}
   tire:
     radius: 0.32
     rolling_resistance: 0.012

@@ -23,6 +23,16 @@ front:
   droop_travel: 0.07
   roll_center_height: 0.06
   camber_gain: -0.45
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.79, 0.33]
+    lower_front: {inner: [0.16, 0.29, 0.156], outer: [0.012, 0.74, 0.16], stiffness: 8e6}
+    lower_rear: {inner: [-0.2, 0.29, 0.171], stiffness: 8e6}
+    upper_front: {inner: [0.12, 0.39, 0.435], outer: [-0.016, 0.7, 0.48], stiffness: 6.4e6}
+    upper_rear: {inner: [-0.16, 0.39, 0.435], stiffness: 6.4e6}
+    tie_rod: {inner: [-0.14, 0.311, 0.218], outer: [-0.135, 0.695, 0.23], stiffness: 16e6}
+    spring: {top: [0, 0.45, 0.59], bottom: [0.005, 0.63, 0.18], mounted_on: lower}
+    rack_stiffness: 6.4e6
   tire:
     radius: 0.33
     rolling_resistance: 0.012
@@ -44,6 +54,15 @@ rear:
   roll_center_height: 0.09
   camber_gain: -0.5
   differential: {locking: 0.25, preload: 50}
+  linkage:
+    type: double_wishbone
+    wheel_center: [0, 0.78, 0.33]
+    lower_front: {inner: [0.16, 0.28, 0.185], outer: [0, 0.73, 0.16], stiffness: 8e6}
+    lower_rear: {inner: [-0.2, 0.28, 0.165], stiffness: 8e6}
+    upper_front: {inner: [0.12, 0.38, 0.44], outer: [0, 0.69, 0.48], stiffness: 6.4e6}
+    upper_rear: {inner: [-0.16, 0.38, 0.44], stiffness: 6.4e6}
+    tie_rod: {inner: [-0.14, 0.306, 0.231], outer: [-0.135, 0.736, 0.23], stiffness: 16e6}
+    spring: {top: [0, 0.44, 0.59], bottom: [0.005, 0.62, 0.18], mounted_on: lower}
   tire:
     radius: 0.33
     rolling_resistance: 0.012

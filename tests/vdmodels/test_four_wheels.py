@@ -109,6 +109,14 @@ def test_ackermann(fmu, ackermann):
     assert spread == pytest.approx(ackermann * 1.55 / 2.7, abs=1e-3)
 
 
+def test_a_tall_car_ends_its_run_by_rolling_over(fmu, rung):
+    with (
+        fmu(rung).start(vx0=25, cg_height=1.3, steer=0.15) as run,
+        pytest.raises(SimulationError, match="rolled over"),
+    ):
+        run.step(5)
+
+
 def test_mirrored_inputs_give_mirrored_results(fmu, rung):
     car, ends = fmu(rung, "sports"), []
     for sign in (1, -1):

@@ -226,14 +226,6 @@ def test_it_takes_the_ramp_while_turning_and_lands(fmu):
     assert series["yaw_rate"][-1] == pytest.approx(series["yaw_rate"][80], rel=0.2)
 
 
-def test_a_rollover_ends_the_run(fmu):
-    with (
-        fmu("full_car").start(vx0=25, cg_height=1.1, steer=0.15) as run,
-        pytest.raises(SimulationError, match="rolled over"),
-    ):
-        run.step(5)
-
-
 @pytest.mark.parametrize(
     ("keys", "name"),
     [

@@ -62,7 +62,24 @@ def test_a_tail_wind_takes_the_drag_away(car):
 @pytest.mark.parametrize("rung", ["linear", "single_track", "twin_track", "full_car"])
 def test_a_side_wind_pushes_the_car(car):
     with car.start(vx0=30, wind_y=10) as run:
-        assert run["ay"] == pytest.approx(0.5 * 1.225 * 2.2 * 2 * 10 * 30 / 1500, rel=0.03)
+        assert run["ay"] == pytest.approx(
+            0.5 * 1.225 * 2.2 * 2 * 10 * math.hypot(10, 30) / 1500, rel=0.03
+        )
+
+
+@pytest.mark.parametrize("rung", ["full_car"])
+def test_a_hosts_smooth_grade_is_no_staircase(car):
+    def heights(run):
+        return {f"road_z_{w}": 0.1 * run[f"wheel_x_{w}"] for w in WHEELS}
+
+    with car.start(vx0=20, aero_air_density=0, **{f"road_slope_x_{w}": 0.1 for w in WHEELS}) as run:
+        for _ in range(250):
+            run.step(0.02, **heights(run))
+        for _ in range(2):  # at the end of a step, and with the next heights set
+            assert sum(run[f"fz_{w}"] for w in WHEELS) == pytest.approx(
+                1500 * G / 1.01**0.5, rel=1e-3
+            )
+            run.set(**heights(run))
 
 
 def test_the_hosts_road_has_a_slope_and_knows_the_wheels(car):

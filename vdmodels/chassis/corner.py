@@ -1,14 +1,14 @@
 """One corner of a car with suspension: a wheel carrier on its path, and the tire under it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import casadi as ca
 
 from vdmodels.chassis.body import Body
+from vdmodels.chassis.carrier import Deflection, Guide
+from vdmodels.chassis.contact import Contact, touch
+from vdmodels.chassis.springs import bar_and_stops
 from vdmodels.equations import Equations
-from vdmodels.ground import GRAVITY, spot_under
-from vdmodels.layout import axle_of, position, static_loads
+from vdmodels.ground import GRAVITY
+from vdmodels.layout import axle_of, position, side_of, static_loads
 from vdmodels.symbolic import Expr, Pair
 from vdmodels.wheel import Motion, Wheel
 
@@ -16,98 +16,105 @@ TOUCHDOWN = 0.001  # m of deflection over which a landing tire's damping sets in
 UP = ca.DM([0, 0, 1])
 
 
-class Carrier(NamedTuple):
-    """The pose of a wheel carrier at some travel."""
-
-    center: Expr  # of the wheel
-    axis: Expr  # of its spin, pointing left
-    turn: Expr  # the carrier's rotation per travel, in rad/m
-    steer: Expr
-
-
-# A wheel's carrier, given the wheel, its travel and its axle's mean steer angle
-Guide = Callable[[str, Expr, Expr], Carrier]
-
-
 class Corner:
-    def __init__(self, eq: Equations, place: str, body: Body, guide: Guide, steer: Expr) -> None:
-        self.eq, self.place, self.axle = eq, place, axle_of(eq.car, place)
-        self.mass = self.axle.unsprung_mass
+    def __init__(
+        self, eq: Equations, place: str, body: Body, guide: Guide, steer: Expr, flex: Deflection
+    ) -> None:
+        self.eq, self.place, self.axle, self.axle_steer = eq, place, axle_of(eq.car, place), steer
+        self.mass, tire = self.axle.unsprung_mass, self.axle.tire
         self.travel = eq.state(f"travel_{place}")
         self.travel_rate = eq.state(f"travel_rate_{place}")
         self.carrier = carrier = guide(place, self.travel, steer)
-        self.path = ca.jacobian(carrier.center, self.travel)
-        tire = self.axle.tire
+        self.axis = carrier.axis + ca.cross(flex.tilt, carrier.axis)
+        free_radius = self._rest_on(guide)
 
-        # The wheel center rests at the rolling radius, so the unloaded tire is larger.
-        rest_load = static_loads(eq.car).at(place) / 2
-        rest_radius = tire.radius + rest_load / tire.vertical_stiffness
-        self.free_radius, self.preload = self._at_rest(guide, rest_radius, rest_load)
-
-        # The tire is a disc. Its lowest point presses on the plane that touches the road.
-        center = body.position + body.rotation @ carrier.center
-        spot, curvature = spot_under(eq, place, center[0], center[1])
-        normal = ca.vertcat(-spot.slope_x, -spot.slope_y, 1)
-        normal /= ca.norm_2(normal)
-        self.normal = body.rotation.T @ normal
-        sin_camber = ca.dot(carrier.axis, self.normal)
-        cos_camber = ca.sqrt(ca.fmax(1 - sin_camber**2, 1e-4))
-        self.forward = ca.cross(carrier.axis, self.normal) / cos_camber
-        self.leftward = ca.cross(self.normal, self.forward)
-        height = (center[2] - spot.z) * normal[2]
-        self.deflection = self.free_radius * cos_camber - height
-        arm = self.free_radius * sin_camber * self.leftward - height * self.normal
-        self.contact = carrier.center + arm
-
-        # Where the road bends, the wheel center follows a surface with a slightly different
-        # slope. The load acts at right angles to that one, or it would make and lose energy.
-        tilt = self.free_radius * sin_camber / cos_camber * (body.rotation @ carrier.axis)
-        tilt = normal[2] * tilt[:2] - (ca.dot(tilt, normal) + height) * normal[2] * normal[:2]
-        self.supporting = self.normal - body.rotation[:2, :].T @ (curvature @ tilt)
-        self.contact_path = self.path + ca.cross(carrier.turn, arm)
-
-        velocity = body.velocity + ca.cross(body.omega, self.contact)
-        velocity += self.contact_path * self.travel_rate
-        damping = tire.vertical_damping * ca.fmin(self.deflection / TOUCHDOWN, 1)
-        pressing = tire.vertical_stiffness * self.deflection - damping * ca.dot(
-            velocity, self.normal
-        )
-        self.load = ca.if_else(self.deflection > 0, ca.fmax(pressing, 0), 0)
+        center = carrier.center + flex.shift
+        moving = body.velocity + ca.cross(body.omega, center) + carrier.path * self.travel_rate
+        self.contact: Contact = touch(eq, place, body, center, moving, self.axis, free_radius)
+        arm, normal, deflection = self.contact.arm, self.contact.normal, self.contact.deflection
+        self.point = center + arm
+        self.point_path = carrier.path + ca.cross(carrier.turn, flex.shift + arm)
+        velocity = body.velocity + ca.cross(body.omega, self.point)
+        velocity += self.point_path * self.travel_rate
+        damping = tire.vertical_damping * ca.fmin(deflection / TOUCHDOWN, 1)
+        pressing = tire.vertical_stiffness * deflection - damping * ca.dot(velocity, normal)
+        self.load = ca.if_else(deflection > 0, ca.fmax(pressing, 0), 0)
 
         # Spin is reckoned about the steered axis without its camber, which changes too fast.
         self.spin_axis = ca.vertcat(-ca.sin(carrier.steer), ca.cos(carrier.steer), 0)
+        forward, leftward = self.contact.forward, self.contact.leftward
+        # Bushings move the wheel over its tread. A twist about its axle does not turn it.
+        given = flex.shift + ca.cross(
+            flex.tilt - ca.dot(flex.tilt, self.spin_axis) * self.spin_axis, arm
+        )
         motion = Motion(
-            velocity=Pair(ca.dot(velocity, self.forward), ca.dot(velocity, self.leftward)),
+            velocity=Pair(ca.dot(velocity, forward), ca.dot(velocity, leftward)),
             steer=carrier.steer,
-            camber=sin_camber,
-            hub_spin=ca.dot(body.omega, self.spin_axis),
+            camber=self.contact.camber,
+            hub_spin=ca.dot(body.omega + carrier.turn * self.travel_rate, self.spin_axis),
+            shift=Pair(given[0], given[1]),
         )
-        self.wheel = Wheel(eq, place, motion, spot.friction)
-        self.tire_force = self.wheel.force(self.load)
-        self.force = (
-            self.tire_force.fx * self.forward
-            + self.tire_force.fy * self.leftward
-            + self.load * self.supporting
+        self.wheel = Wheel(eq, place, motion, self.contact.friction)
+        self.tire_force = fx, fy, _ = self.wheel.force(self.load)
+        self.force = fx * forward + fy * leftward + self.load * self.contact.support
+        self.aligning = self.tire_force.mz * normal
+
+    def _rest_on(self, guide: Guide) -> Expr:
+        """Preloads the spring for zero travel, and returns the unloaded tire's radius, which
+        puts the loaded wheel's center at the rolling radius."""
+        rest, tire = guide(self.place, ca.SX(0), ca.SX(0)), self.axle.tire
+        load = static_loads(self.eq.car).at(self.place) / 2
+        radius, lean = tire.radius + load / tire.vertical_stiffness, rest.axis[2]
+        sideways = radius * lean / (1 - lean**2) * (rest.axis - lean * UP)  # to the lowest point
+        self.rest_arm = sideways - tire.radius * UP
+        self.rest_wrench = load * ca.vertcat(UP, ca.cross(sideways, UP))
+        work = ca.dot(self.rest_wrench, ca.vertcat(rest.path, rest.turn))
+        self.preload = (work - self.mass * GRAVITY * rest.path[2]) / rest.spring_ratio
+        return radius / ca.sqrt(1 - lean**2)
+
+    @property
+    def spring_force(self) -> Expr:
+        return self.preload + self.axle.spring_rate * self.carrier.compression
+
+    @property
+    def standing_wrench(self) -> Expr:
+        """The tire's force and moment at the wheel's center, without motion or friction."""
+        force = self.axle.tire.vertical_stiffness * self.contact.deflection * self.contact.normal
+        return ca.vertcat(force, ca.cross(self.contact.arm, force))
+
+    def suspension_force(self, other: "Corner") -> Expr:
+        """Against the travel. `other` is the axle's other corner."""
+        elastic = bar_and_stops(self.axle, self.travel, other.travel)
+        damping = self.axle.damper_rate * self.carrier.damper_ratio**2
+        self._declare_fast_modes(self.axle.spring_rate + ca.jacobian(elastic, self.travel), damping)
+        return self.spring_force * self.carrier.spring_ratio + elastic + damping * self.travel_rate
+
+    def take(self, hub_torque: Expr) -> Expr:
+        """Returns the force along the travel. `hub_torque` is the drive shaft's, less what spins
+        the wheel up, so a driving force acts at the hub and a braking force at the road."""
+        self.hub_moment = ca.cross(self.contact.arm, self.force) + self.aligning
+        self.hub_moment += hub_torque * self.spin_axis
+        on_carrier = self.aligning + hub_torque * self.spin_axis
+        return ca.dot(self.force, self.point_path) + ca.dot(on_carrier, self.carrier.turn)
+
+    def report(self) -> None:
+        side, axis = side_of(self.place), self.axis
+        self.wheel.report(self.place, self.tire_force, self.load)
+        self.eq.output_at(
+            self.place,
+            travel=self.travel,
+            camber=-side * ca.atan(axis[2] / ca.norm_2(axis[:2])),
+            toe=side * ca.atan(axis[0] / axis[1]),
         )
 
-    def _at_rest(self, guide: Guide, radius: Expr, load: Expr) -> list[Expr]:
-        """The unloaded radius, and the spring force, that hold the car at zero travel."""
-        center, axis, turn, _ = guide(self.place, self.travel, ca.SX(0))
-        cos_squared = 1 - axis[2] ** 2
-        sideways = radius * axis[2] / cos_squared * (axis - axis[2] * UP)  # to the lowest point
-        rise = ca.jacobian(center[2], self.travel)
-        preload = load * (rise + ca.cross(turn, sideways)[2]) - self.mass * GRAVITY * rise
-        return ca.substitute([radius / ca.sqrt(cos_squared), preload], [self.travel], [ca.SX(0)])
-
-    def declare_fast_modes(self, spring_force: Expr) -> None:
+    def _declare_fast_modes(self, stiffness: Expr, damping: Expr) -> None:
         """Wheel hop, and the tread. Each of the four corners also shakes the body."""
         car, tire, at = self.eq.car, self.axle.tire, position(self.eq.car, self.place)
         roll, pitch = car.roll_inertia, car.pitch_inertia
         mobility = 1 / self.mass + 4 * (1 / car.mass + at.x**2 / pitch + at.y**2 / roll)
-        stiffness = tire.vertical_stiffness + 2 * ca.jacobian(spring_force, self.travel)
-        damping = tire.vertical_damping + ca.jacobian(spring_force, self.travel_rate)
         self.eq.fast_mode(
-            ca.sqrt(mobility * ca.fabs(stiffness)) + mobility * damping,
+            ca.sqrt(mobility * (tire.vertical_stiffness + 2 * stiffness))
+            + mobility * (tire.vertical_damping + damping),
             "unsprung_mass, roll_inertia or pitch_inertia is too small for the springs and dampers",
         )
         self.wheel.declare_fast_mode(self.load, car.cg_height**2 * (1 / roll + 1 / pitch))

@@ -39,9 +39,8 @@ def accelerations(
     # Each unsprung mass is carried by the body, except along its path.
     travel, masses = {}, [(sprung.mass, sprung.center, carried(sprung.center))]
     for place, corner in corners.items():
-        path, rate, center = corner.path, corner.travel_rate, corner.carrier.center
-        curving = ca.jacobian(path, corner.travel) * rate**2
-        held = carried(center) + 2 * rate * ca.cross(omega, path) + curving
+        path, rate, center = corner.carrier.path, corner.travel_rate, corner.carrier.center
+        held = carried(center) + 2 * rate * ca.cross(omega, path) + corner.carrier.bend * rate**2
         pushed = loads.along_travel[place] / corner.mass - ca.dot(path, held)
         travel[place] = pushed / ca.sumsqr(path)
         masses.append((corner.mass, center, held + path * travel[place]))

@@ -28,7 +28,7 @@ def settle(
     """
     z, roll, pitch = body.position[2], body.roll, body.pitch
     unknowns = ca.vertcat(z, roll, pitch, *(corner.travel for corner in corners.values()))
-    normal: Expr = sum(corner.normal for corner in corners.values())
+    normal: Expr = sum(corner.contact.normal for corner in corners.values())
     felt = -normal * ca.dot(normal, gravity) / ca.sumsqr(normal)
 
     force = others.force - sprung.mass * felt
@@ -37,10 +37,10 @@ def settle(
     for place, corner in corners.items():
         # Here a tire can also pull, so that one in the air finds the road.
         stiffness, weight = corner.axle.tire.vertical_stiffness, corner.mass * felt
-        tire = stiffness * corner.deflection * corner.normal
+        tire = corner.standing_wrench[:3]
         force += tire - weight
-        moment += ca.cross(corner.contact, tire) - ca.cross(corner.carrier.center, weight)
-        work = ca.dot(tire, corner.contact_path) - ca.dot(weight, corner.path)
+        moment += ca.cross(corner.point, tire) - ca.cross(corner.carrier.center, weight)
+        work = ca.dot(tire, corner.point_path) - ca.dot(weight, corner.carrier.path)
         along_travel.append(work + others.along_travel[place])
         at = position(eq.car, place)
         tire_energy += stiffness / 2 * (z + at.y * roll - at.x * pitch + corner.travel) ** 2
@@ -52,7 +52,7 @@ def settle(
     step = solve_symmetric(stiffness, residual)
 
     # A road far above or below is first reached by height alone.
-    sunk = sum(corner.deflection for corner in corners.values()) / 4
+    sunk = sum(corner.contact.deflection for corner in corners.values()) / 4
     is_far = ca.fabs(sunk) > eq.car.front.tire.radius / 2
     lift = ca.vertcat(sunk * ca.norm_2(normal) / normal[2], ca.SX.zeros(6))
     eq.settle(unknowns, unknowns + ca.if_else(is_far, lift, step))

@@ -1,4 +1,4 @@
-"""Springs, dampers, anti-roll bars and stops."""
+"""Anti-roll bars, stops and roll stiffness."""
 
 from typing import Any
 
@@ -9,13 +9,13 @@ from vdmodels.symbolic import Expr
 STOP_DEPTH = 0.01  # m into a stop at which its rate is `stop_rate`
 
 
-def elastic_force(axle: Any, travel: Expr, other_travel: Expr) -> Expr:
-    """Pushes the wheel down, beyond the preload. `other_travel` is the axle's other wheel's."""
+def bar_and_stops(axle: Any, travel: Expr, other_travel: Expr) -> Expr:
+    """Pushes the wheel down. `other_travel` is the axle's other wheel's."""
     bar = axle.anti_roll_stiffness / axle.track**2 * (travel - other_travel)
     into_bump = ca.fmax(travel - axle.bump_travel, 0)
     into_droop = ca.fmax(-travel - axle.droop_travel, 0)
     stops = axle.stop_rate / (2 * STOP_DEPTH) * (into_bump**2 - into_droop**2)
-    return axle.spring_rate * travel + bar + stops
+    return bar + stops
 
 
 def roll_stiffness(axle: Any) -> Expr:

@@ -1,24 +1,15 @@
 """The keys of a road file."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
-from vdmodels.schema import Section, number
+from vdmodels.schema import Limits, Section, number
 
 MAX_DISTANCE = 1e6  # m from the origin
 MAX_FEATURES = 1000  # of each kind
-
-
-@dataclass(frozen=True)
-class _Limits:
-    """Tells messages and docs the limits of the values within a list."""
-
-    ge: float
-    le: float
 
 
 def _as_pairs(given: Any) -> Any:
@@ -33,7 +24,7 @@ def _as_pair(given: Any) -> Any:
 
 Pairs = list[tuple[float, float]]
 _Pair = Annotated[tuple[float, Annotated[float, Field(ge=-1, le=1)]], BeforeValidator(_as_pair)]
-Gradient = Annotated[list[_Pair], BeforeValidator(_as_pairs), _Limits(-1, 1)]
+Gradient = Annotated[list[_Pair], BeforeValidator(_as_pairs), Limits(-1, 1)]
 
 
 def _gradient(description: str) -> Any:

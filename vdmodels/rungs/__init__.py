@@ -8,16 +8,19 @@ from vdmodels.equations import Equations
 from vdmodels.errors import InputError
 from vdmodels.model import Model
 from vdmodels.roads import Road, load_road
+from vdmodels.rungs.compliant import compliant
 from vdmodels.rungs.full_car import full_car
 from vdmodels.rungs.kinematic import kinematic
 from vdmodels.rungs.linear import linear
+from vdmodels.rungs.linkage import linkage
 from vdmodels.rungs.single_track import single_track
 from vdmodels.rungs.twin_track import twin_track
 from vdmodels.signals import PORTS
 from vdmodels.vehicle import Vehicle
 
 RUNGS: dict[str, Callable[[Equations], None]] = {
-    rung.__name__: rung for rung in (kinematic, linear, single_track, twin_track, full_car)
+    rung.__name__: rung
+    for rung in (kinematic, linear, single_track, twin_track, full_car, linkage, compliant)
 }
 
 

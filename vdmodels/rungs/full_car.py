@@ -3,7 +3,7 @@
 import casadi as ca
 
 from vdmodels.chassis.car import suspended_car
-from vdmodels.chassis.corner import Carrier
+from vdmodels.chassis.carrier import Carrier
 from vdmodels.equations import Equations
 from vdmodels.layout import axle_of, side_of
 from vdmodels.masses import wheel_center
@@ -16,16 +16,19 @@ def full_car(eq: Equations) -> None:
 
     def guide(wheel: str, travel: Expr, axle_steer: Expr) -> Carrier:
         axle, side = axle_of(eq.car, wheel), side_of(wheel)
-        steer = steer_angle(eq.car, wheel, axle_steer)
+        steer = steer_angle(eq.car, wheel, axle_steer) - side * axle.toe
         lean = -side * (axle.camber + axle.camber_gain * travel)  # about the body's x axis
 
         # The contact point moves at right angles to the line from it to the roll center.
         outward = 2 * axle.roll_center_height / axle.track + axle.camber_gain * axle.tire.radius
+        path = ca.vertcat(0, side * outward, 1)
         return Carrier(
-            center=wheel_center(eq, wheel) + ca.vertcat(0, side * outward, 1) * travel,
+            center=wheel_center(eq, wheel) + path * travel,
+            path=path,
             axis=ca.vertcat(-ca.sin(steer), *rotate(ca.cos(steer), 0, lean)),
             turn=ca.vertcat(-side * axle.camber_gain, 0, 0),
             steer=steer,
+            compression=travel,
         )
 
     suspended_car(eq, guide)

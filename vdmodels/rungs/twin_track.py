@@ -1,5 +1,7 @@
 """Four wheels under a body that neither rolls nor pitches."""
 
+import casadi as ca
+
 from vdmodels.aero import air_forces
 from vdmodels.controls import Controls
 from vdmodels.driveline import spin_wheels
@@ -36,4 +38,9 @@ def twin_track(eq: Equations) -> None:
         yaw_moment += arm.x * force.y - arm.y * force.x + forces[place].mz
         wheel.report(place, forces[place], loads[place])
     body.push(fx, fy, yaw_moment)
+    balanced = sum(load * ca.fabs(position(car, place).y) for place, load in loads.items())
+    eq.require(
+        car.cg_height * ca.fabs(fy - air.fy) <= 1.05 * balanced,
+        "The car would have rolled over; full_car can follow it further",
+    )
     declare_cornering_stiffnesses(eq)

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 
 from vdmodels.errors import InputError
 from vdmodels.validation import validate
 from vdmodels.vehicle.commonroad import refuse_commonroad
+from vdmodels.vehicle.linkage import refuse_incomplete
 from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
-from vdmodels.vehicle.tire_files import anchor_paths, read_tires
+from vdmodels.vehicle.tire_files import AXLES, read_tires
 from vdmodels.yamlfile import Entry, read
 
 MAX_FILES = 10  # in one chain of extends
@@ -17,16 +19,17 @@ MAX_FILES = 10  # in one chain of extends
 _PRESETS = Path(__file__).parents[2] / "vehicles"
 
 # Two ways to say one thing: a file that gives the first key drops the second from its base.
+_AXLE_ALTERNATIVES = [
+    ("cornering_stiffness", "tire.lateral.b"),
+    ("tire.lateral.b", "cornering_stiffness"),
+    ("tire.file", "tire"),
+    ("tire.file", "cornering_stiffness"),
+    ("linkage.type", "linkage"),
+    ("linkage.table", "linkage"),
+]
 _ALTERNATIVES = [
     ("drive.layout", "drive.front_share"),
-    ("front.cornering_stiffness", "front.tire.lateral.b"),
-    ("front.tire.lateral.b", "front.cornering_stiffness"),
-    ("rear.cornering_stiffness", "rear.tire.lateral.b"),
-    ("rear.tire.lateral.b", "rear.cornering_stiffness"),
-    ("front.tire.file", "front.tire"),
-    ("front.tire.file", "front.cornering_stiffness"),
-    ("rear.tire.file", "rear.tire"),
-    ("rear.tire.file", "rear.cornering_stiffness"),
+    *((f"{axle}.{one}", f"{axle}.{other}") for axle in AXLES for one, other in _AXLE_ALTERNATIVES),
 ]
 
 
@@ -44,16 +47,29 @@ def load(source: str | Path | Vehicle) -> Vehicle:
         raise InputError(f"{source}: {_not_found(str(source))}")
 
     root, files = _read_extended(file)
-    anchor_paths(root)
+    _anchor_paths(root)
     vehicle = validate(Vehicle, root, other_keys=["extends"])
     share, layout = root.find("drive", "front_share"), vehicle.drive.layout
     if share and layout in ("fwd", "rwd"):
         raise share.error(f"splits the torque, but the layout is {layout}; use layout: awd")
     read_tires(vehicle, root)
+    for axle in AXLES:
+        if entry := root.find(axle, "linkage"):
+            refuse_incomplete(getattr(vehicle, axle).linkage, entry)
+            vehicle._inherited_linkages += (axle,) * (entry.file != root.file)
     refuse_implausible(vehicle, root)
     vehicle._name, vehicle._source = file.stem, str(source)
     vehicle._files = tuple(each.absolute() for each in files)
     return vehicle
+
+
+def _anchor_paths(root: Entry) -> None:
+    """Makes the paths of other files absolute, so that they outlast a change of folder."""
+    for axle, (name, key) in product(AXLES, [("tire", "file"), ("linkage", "table")]):
+        if (section := root.find(axle, name)) and (file := section.find(key)):
+            if not isinstance(file.value, str):
+                raise file.error("must be the path of one file")
+            section.value[key] = replace(file, value=str(file.as_path().absolute()))
 
 
 def _locate(name: str, path: Path) -> Path | None:

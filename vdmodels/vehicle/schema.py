@@ -13,6 +13,7 @@ from pydantic import Field, PrivateAttr
 from vdmodels.schema import Section, number
 from vdmodels.tires.fit import Fit
 from vdmodels.tires.scaling import Scaling
+from vdmodels.vehicle.linkage import Linkage
 
 Number = float | None
 
@@ -151,8 +152,10 @@ class Axle(Section):
     stop_rate: Number = number("N/m", "Rate of a stop 10 mm in; it grows with the depth", 0, 1e9)
     roll_center_height: float = number("m", "Roll center above the road", -1, 2, default=0.0)
     camber: float = number("rad", "Camber at rest, top outward", -0.2, 0.2, default=0.0)
+    toe: float = number("rad", "Toe of each wheel at rest, front inward", -0.1, 0.1, default=0.0)
     camber_gain: float = number("rad/m", "Camber per rise of the wheel", -5, 5, default=0.0)
     differential: Differential = Field(default=Differential(), description="Open, unless given")
+    linkage: Linkage | None = Field(default=None, description="Hardpoints or a kinematics table")
     tire: Tire = Field(default=Tire(), description="Each of the axle's two tires")
 
 
@@ -177,6 +180,7 @@ class Vehicle(Section):
     _name: str = PrivateAttr("vehicle")
     _source: str = PrivateAttr("vehicle")
     _files: tuple[Path, ...] = PrivateAttr(())
+    _inherited_linkages: tuple[str, ...] = PrivateAttr(())
 
     @property
     def name(self) -> str:
@@ -190,5 +194,12 @@ class Vehicle(Section):
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """All that it was read from: its file, those that it extends, and the tires'."""
-        return (*self._files, *filter(None, (self.front.tire.file, self.rear.tire.file)))
+        """All that it was read from: its file, those that it extends, and those that they name."""
+        axles = (self.front, self.rear)
+        named = [*(a.tire.file for a in axles), *(a.linkage and a.linkage.table for a in axles)]
+        return (*self._files, *filter(None, named))
+
+    @property
+    def inherited_linkages(self) -> tuple[str, ...]:
+        """The axles whose linkage comes untouched from a file that this one extends."""
+        return self._inherited_linkages

@@ -1,22 +1,10 @@
 """A tire is given either by its own keys or by a file, and some keys suit only one of the two."""
 
-from dataclasses import replace
-
 from vdmodels.errors import InputError
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry
 
 AXLES = ("front", "rear")
-
-
-def anchor_paths(root: Entry) -> None:
-    """Makes each tire file's path absolute, so that it outlasts a change of folder."""
-    for axle in AXLES:
-        tire, file = root.find(axle, "tire"), root.find(axle, "tire", "file")
-        if tire and file:
-            if not isinstance(file.value, str):
-                raise file.error("must be the path of one .tir file")
-            tire.value["file"] = replace(file, value=str(file.as_path().absolute()))
 
 
 def read_tires(vehicle: Vehicle, root: Entry) -> None:

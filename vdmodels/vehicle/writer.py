@@ -21,7 +21,7 @@ def commented(
 ) -> str:
     """The text of a file that stands alone and loads as exactly this vehicle.
 
-    `notes`, by dotted key, stand before those keys' meanings. Tire files are named as seen from
+    `notes`, by dotted key, stand before those keys' meanings. Other files are named as seen from
     `folder`; with none, they lose their paths.
     """
     rows = list(_rows(vehicle, (), notes or {}, folder, absent=False))
@@ -73,6 +73,8 @@ def _spell(value: object, folder: Path | None) -> str:
         case Path():
             name = _seen_from(folder, value) if folder else value.name
             return yaml.dump(name, default_style='"', width=math.inf, allow_unicode=True).strip()
+        case tuple():
+            return f"[{', '.join(_spell(each, folder) for each in value)}]"
     return str(value)
 
 

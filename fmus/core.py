@@ -58,7 +58,7 @@ class Core:
 
     def get(self, reference: int) -> float:
         if self.stale & OUTPUTS and not self.settable[reference]:
-            self.refresh(OUTPUTS)
+            self.refresh(HELD | OUTPUTS)
         value = self.cells[reference]
         if not isfinite(value):
             raise SimulationError(f"{self.variables[reference].name} is no longer finite.")

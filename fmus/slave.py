@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pythonfmu import Boolean, Fmi2Causality, Fmi2Slave, Fmi2Variability, Real, String
 
 from . import kernels
-from .core import OUTPUTS, Core, Variable
+from .core import HELD, OUTPUTS, Core, Variable
 from .kernels import SimulationError
 
 CAUSALITIES = {"calculated": "calculatedParameter", "state": "local", "derivative": "local"}
@@ -60,7 +60,7 @@ class Slave(Fmi2Slave, metaclass=_Completing):
 
     def exit_initialization_mode(self) -> None:
         self._core.is_running = True
-        self._core.refresh(OUTPUTS)
+        self._core.refresh(HELD | OUTPUTS)
 
     def do_step(self, current_time: float, step_size: float) -> bool:
         """Holds the inputs for `step_size` seconds. A failure raises SimulationError."""

@@ -177,7 +177,7 @@ class Equations:
             *self._outputs.values(),
             *self._calculated.values(),
         )
-        used = names_in(expressions, self._lookups) | {"max_step"}
+        used = names_in(expressions, self._lookups) | {"max_step", "step_tolerance"}
         used |= {"road_enabled"} if self.road else set()
         used -= {*self._inputs, *self._starts}
         return [name for name in self.signals if name in used]

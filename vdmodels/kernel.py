@@ -4,29 +4,27 @@ Cell i holds the model's variable i. A runtime sets cells and calls:
 
     configure   after a parameter changed
     start       to put the states at their initial values
+    prepare     after an input changed, before either of the next two
     observe     to bring outputs and derivatives up to date
-    prepare     after an input changed, before the next `step`
     step        until the cell `remaining` is zero
-    watch       after a step that the host took, to see whether the run can go on
 
-`configure`, `observe`, `step` and `watch` set the cell `fault` to zero, or to the number of a
-message, counted from 1.
+`configure`, `observe` and `step` set the cell `fault` to zero, or to the number of a message,
+counted from 1.
 """
 
 from dataclasses import dataclass
 
 import casadi as ca
 
-from vdmodels.integrator import SHORTEST_STEP, STABLE, runge_kutta
+from vdmodels.integrator import integrator
 from vdmodels.model import Model, Requirement, Variable
 from vdmodels.program import Block, Memory, block
 from vdmodels.symbolic import Expr
 
 SETTLING_STEPS = 12
-HUGE = 1e100  # far beyond any vehicle, and far enough from overflow
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kernel:
     model: Model
     memory: Memory
@@ -34,18 +32,10 @@ class Kernel:
     cells: dict[str, int]  # where the runtime meets the procedures
     messages: list[str]
 
-    @property
-    def blocks(self) -> dict[str, Block]:
-        return {each.name: each for blocks in self.procedures.values() for each in blocks}
-
 
 def kernel(model: Model) -> Kernel:
-    memory = Memory(variable.symbol for variable in model.variables)
+    memory = Memory([v.symbol for v in model.variables] + [d.symbol for d in model.drifts])
     remaining, fault = memory.new("remaining"), memory.new("fault")
-    parameters = [variable.symbol for variable in model.having("parameter")]
-    parameters += [symbol for symbol, _ in model.constants]
-    inputs = [variable.symbol for variable in model.having("input")]
-    states = ca.vertcat(*(state.variable.symbol for state in model.states))
     messages: list[str] = []
 
     def verdict(requirements: list[Requirement]) -> tuple[Expr, Expr]:
@@ -60,40 +50,26 @@ def kernel(model: Model) -> Kernel:
     def evaluated(variables: list[Variable]) -> list[tuple[Expr, Expr]]:
         return [(v.symbol, v.value) for v in variables if not ca.is_equal(v.symbol, v.value)]
 
-    running = [r for r in model.requirements if ca.depends_on(r.holds, states)]
-    fixed = [r for r in model.requirements if not ca.depends_on(r.holds, states)]
-    diverged = Requirement(ca.norm_1(states) < HUGE, "The motion has grown without bound")
-    integrable = [
-        Requirement(mode.rate < STABLE / SHORTEST_STEP, f"Too stiff to integrate: {mode.cause}")
-        for mode in model.fast_modes
-    ]
-
-    step = runge_kutta(model, memory, remaining)
-    observe = block(
-        "observe", [*evaluated(model.having("output", "derivative")), verdict(integrable)]
-    )
-    # Terms of parameters alone are computed once, and those of inputs once for each change.
-    constants, (rates, observe) = memory.hoist("constants", [step[0], observe], parameters)
-    held, (rates,) = memory.hoist("held", [rates], [*parameters, *constants.cells, *inputs])
-
+    method, running = integrator(model, memory, remaining), model.running_requirements
+    starts = [(state.variable.symbol, state.start) for state in model.states]
+    starts += [(drift.symbol, 0) for drift in model.drifts]
     settled = [(s.variable.symbol, s.settled) for s in model.states if s.settled is not None]
-    watch = block("watch", [verdict([*running, diverged])])
+    restarts = []
+    for symbol, held, _ in model.drifts:
+        seen = memory.new(f"seen_{held}")
+        restarts += [(symbol, ca.if_else(held == seen, symbol, 0)), (seen, held)]
+
+    calculated = [*evaluated(model.having("calculated")), verdict(model.fixed_requirements)]
+    observed = [*evaluated(model.having("output", "derivative")), verdict(running)]
     procedures = {
-        "configure": [
-            constants,
-            block("calculate", [*evaluated(model.having("calculated")), verdict(fixed)]),
-        ],
+        "configure": [block("calculate", calculated)],
         "start": [
-            block("start", [(state.variable.symbol, state.start) for state in model.states]),
+            block("start", [*starts, *method.start]),
             *[block("settle", settled)] * (SETTLING_STEPS if settled else 0),
         ],
-        "observe": [observe],
-        "prepare": [held],
-        "step": [
-            *(rates if each.name == rates.name else each for each in step),
-            watch,
-        ],
-        "watch": [watch],
+        "prepare": [block("restart_drifts", restarts)] if restarts else [],
+        "observe": [block("observe", observed)],
+        "step": [block("step", [*method.step, verdict(method.requirements)])],
     }
     cells = {"remaining": memory.index(remaining), "fault": memory.index(fault)}
     return Kernel(model, memory, procedures, cells, messages)

@@ -70,6 +70,17 @@ class Model:
         return [variable for variable in self.variables if variable.role in roles]
 
     @property
+    def running_requirements(self) -> list[Requirement]:
+        """Those that depend on the states."""
+        states = {state.variable.name for state in self.states}
+        return [r for r in self.requirements if names_in(r.holds, self.lookups) & states]
+
+    @property
+    def fixed_requirements(self) -> list[Requirement]:
+        running = {id(requirement) for requirement in self.running_requirements}
+        return [r for r in self.requirements if id(r) not in running]
+
+    @property
     def constants(self) -> list[tuple[Expr, float]]:
         """The symbols that are read from fixed places in the tables, and their values."""
         return [

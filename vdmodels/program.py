@@ -4,7 +4,7 @@ A block assigns expressions to cells, all at once: every expression reads the ce
 before the block. A procedure is a list of blocks.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import casadi as ca
@@ -31,27 +31,15 @@ class Memory:
         self.symbols: list[Expr] = []
         self._indices: dict[int, int] = {}
         for symbol in symbols:
-            self.adopt(symbol)
+            self._adopt(symbol)
 
-    def adopt(self, symbol: Expr) -> Expr:
+    def _adopt(self, symbol: Expr) -> Expr:
         self._indices[symbol.element_hash()] = len(self.symbols)
         self.symbols.append(symbol)
         return symbol
 
     def new(self, name: str) -> Expr:
-        return self.adopt(ca.SX.sym(name))
+        return self._adopt(ca.SX.sym(name))
 
     def index(self, symbol: Expr) -> int:
         return self._indices[symbol.element_hash()]
-
-    def hoist(
-        self, name: str, blocks: Sequence[Block], slow: Sequence[Expr]
-    ) -> tuple[Block, list[Block]]:
-        """Moves every term that depends on `slow` cells alone into a block of its own."""
-        joined = ca.cse(ca.vertcat(*(value for each in blocks for value in each.values)))
-        rest, cells, terms = ca.extract_parametric(joined, ca.vertcat(*slow))
-        values = iter(ca.vertsplit(rest))
-        return (
-            Block(name, [self.adopt(cell) for cell in cells], terms),
-            [each._replace(values=[next(values) for _ in each.cells]) for each in blocks],
-        )

@@ -29,7 +29,7 @@ class Signal:
     high: float = UNLIMITED
     boolean: bool = False
     tunable: bool = False  # a parameter that may change during a run
-    nominal: float = 1.0  # size of a state, by which a host's solver scales its tolerance
+    nominal: float = 1.0  # size of a state, by which a solver scales its tolerance
 
 
 def at_each_place(**signals: Signal) -> dict[str, Signal]:
@@ -101,7 +101,7 @@ SIGNALS = {
         fy=Signal("N", "Leftward force of the {} tire in wheel axes"),
         slip_angle=Signal("rad", "Slip angle of the {} tire; positive gives a force to the right"),
         slip_ratio=Signal("1", "Slip ratio of the {} tire; -1 when locked"),
-        omega=Signal("rad/s", "Spin of the {} wheel, positive rolling forward"),
+        omega=Signal("rad/s", "Spin of the {} wheel, positive rolling forward", nominal=0.1),
     ),
     "z": Signal("m", "Height of the CG along the world's z axis"),
     "roll": Signal("rad", "Roll angle, right side down", nominal=0.01),
@@ -140,8 +140,8 @@ SIGNALS = {
     "throttle_applied": Signal("1", "Throttle after its actuator"),
     "brake_applied": Signal("1", "Brake after its actuator"),
     **at_each_place(
-        tread_x=Signal("m", "Deflection of the {} tread, forward in body axes", nominal=0.01),
-        tread_y=Signal("m", "Deflection of the {} tread, leftward in body axes", nominal=0.01),
+        tread_x=Signal("m", "Forward deflection of the {} tread", nominal=0.001),
+        tread_y=Signal("m", "Leftward deflection of the {} tread", nominal=0.1),
     ),
     # Parameters
     **{
@@ -159,5 +159,8 @@ SIGNALS = {
     "road_friction": Signal("1", "Factor on the tires' friction", 1, 0, 5, tunable=True),
     "road_slope_x": Signal("1", "Rise of the road along the world's x", 0, -2, 2, tunable=True),
     "road_slope_y": Signal("1", "Rise of the road along the world's y", 0, -2, 2, tunable=True),
-    "max_step": Signal("s", "Longest internal step in co-simulation", 1e-3, 1e-6, 1e-2),
+    "max_step": Signal("s", "Longest internal step in co-simulation", 2e-3, 1e-6, 1e-2),
+    "step_tolerance": Signal(
+        "1", "Error of the integrator, as a share of a signal's range", 1e-3, 1e-9, 1
+    ),
 }

@@ -8,7 +8,7 @@ import casadi as ca
 from vdmodels.equations import Equations
 from vdmodels.layout import axle_name, axle_of
 from vdmodels.powertrain import STICK_TIME, Braked, Torques
-from vdmodels.symbolic import Expr, Pair, clamp, rotate, smoothstep, unrotate
+from vdmodels.symbolic import Expr, Pair, clamp, rotate, smoothstep
 from vdmodels.tires.mounting import mount
 from vdmodels.tires.tire import TireForce
 
@@ -27,7 +27,7 @@ class Motion(NamedTuple):
     steer: Expr
     camber: Expr = 0  # rad against the road, positive with the top to the right
     hub_spin: Expr = 0  # rad/s of what holds the brake, about the wheel's axis
-    shift: Pair = Pair(0, 0)  # m in body axes by which bushings have moved the contact point
+    shift: Pair = Pair(0, 0)  # m in wheel axes by which bushings have moved the contact point
 
 
 class Wheel:
@@ -45,20 +45,22 @@ class Wheel:
         self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
         self.rolling = self.omega - motion.hub_spin
 
-        # The deflection is kept in body axes, so that steering cannot walk a parked car.
-        tread = Pair(eq.state(f"tread_x_{place}"), eq.state(f"tread_y_{place}"))
-        rates = self._relax(
-            unrotate(tread.x - motion.shift.x, tread.y - motion.shift.y, motion.steer)
-        )
-        for state, rate in zip(tread, rotate(*rates, motion.steer), strict=True):
-            eq.rate(state, rate)
+        # At rest the deflection is kept in body axes, so that steering cannot walk a parked car.
+        # At speed it is kept in wheel axes, so that a step in steer does not jolt the wheel.
+        forward = ca.fabs(motion.velocity.x)
+        speed = clamp(2 * (forward - STILL_SPEED), 0, forward)
+        standing = 1 - smoothstep(speed / ROLLING_SPEED)
+        cos, sin = 1 - standing * (1 - ca.cos(motion.steer)), standing * ca.sin(motion.steer)
+        x, y = eq.state(f"tread_x_{place}"), eq.state(f"tread_y_{place}")
+        deflection = Pair(cos * x + sin * y - motion.shift.x, cos * y - sin * x - motion.shift.y)
+        rate = self._relax(deflection, speed, standing)
+        eq.rate(x, cos * rate.x - sin * rate.y)
+        eq.rate(y, sin * rate.x + cos * rate.y)
 
-    def _relax(self, deflection: Pair) -> Pair:
+    def _relax(self, deflection: Pair, speed: Expr, standing: Expr) -> Pair:
         """Sets the slip, and returns the deflection's rate. Both are in wheel axes."""
         forward, leftward = self.motion.velocity
         slip_velocity = Pair(self.rolling * self.radius - forward, -leftward)
-        speed = clamp(2 * (ca.fabs(forward) - STILL_SPEED), 0, ca.fabs(forward))
-        standing = 1 - smoothstep(speed / ROLLING_SPEED)
 
         sigma = self.tire.relaxation_length
         stored = self._normalized(Pair(deflection.x / sigma.x, deflection.y / sigma.y))
@@ -67,14 +69,17 @@ class Wheel:
         # A sliding tread is deflected no further, so it follows a change of direction sooner.
         shortening = ca.fmax(gripping, ca.fmax(standing, SHORTEST_RELAXATION))
 
-        def direction(i: int) -> tuple[Expr, Expr, Expr]:
+        def direction(i: int) -> tuple[Expr, ...]:
             d, vs = deflection[i], slip_velocity[i]
             tau = DAMPING_TIME + standing * STANDSTILL_DAMPING_TIME[i]
             per_length = 1 / (sigma[i] + tau * speed)
-            rate = (sigma[i] * vs - speed * d) / (shortening * sigma[i] + tau * speed)
-            return (d + tau * vs) * per_length, tau * per_length, rate - unwinding * d
+            per_shortened = 1 / (shortening * sigma[i] + tau * speed)
+            relaxation = speed * per_shortened + unwinding
+            rate = sigma[i] * vs * per_shortened - relaxation * d
+            return (d + tau * vs) * per_length, tau * per_length, relaxation, rate
 
-        self.slip, self._slip_per_velocity, rates = map(Pair, direction(0), direction(1))
+        self.slip, self._feedthrough, relaxation, rates = map(Pair, direction(0), direction(1))
+        self._relaxation = ca.fmax(*relaxation)
         return rates
 
     def in_body_axes(self, force: Sequence[Expr]) -> Pair:
@@ -129,11 +134,11 @@ class Wheel:
         lever = getattr(car, f"cg_to_{self.axle_name}")
         body = 4 * (1 / car.mass + lever**2 / car.yaw_inertia + tipping)  # four tires push it
         wheel = self.radius**2 / self.axle.wheel_inertia
-        stiffness, feedthrough = self.tire.stiffness(load), self._slip_per_velocity
+        stiffness, feedthrough = self.tire.stiffness(load), self._feedthrough
         damping = ca.fmax(
             (wheel + body) * stiffness.x * feedthrough.x, body * stiffness.y * feedthrough.y
         )
         self.eq.fast_mode(
-            damping + 1 / DAMPING_TIME,
+            damping + ca.fmax(self._relaxation, 0.5 / DAMPING_TIME),
             f"{self.axle_name}_wheel_inertia, mass or yaw_inertia is too small for these tires",
         )

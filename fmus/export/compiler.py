@@ -24,8 +24,8 @@ FLAGS = (
     "-ffp-contract=off",  # fused operations would round differently on each CPU
     "-fvisibility=hidden",  # or a function of ours could bind to the host's of the same name
 )
-# The system's msvcrt.dll, which has no sincos; not MinGW's own printf or the Universal CRT
-WINDOWS_FLAGS = ("-D__USE_MINGW_ANSI_STDIO=0", "-D__MSVCRT_VERSION__=0x700", "-fno-builtin-sin")
+# The system's msvcrt.dll, not MinGW's own printf or the Universal CRT
+WINDOWS_FLAGS = ("-D__USE_MINGW_ANSI_STDIO=0", "-D__MSVCRT_VERSION__=0x700")
 WINDOWS_ALIASES = {"___chkstk_ms": "__chkstk", "__ms_vsnprintf": "_vsnprintf"}
 # No code but ours goes in, and a symbol that the system does not have is an error.
 LINK_FLAGS = ("-shared", "-O2", "-s", "-rtlib=none", "-Wl,-z,defs")

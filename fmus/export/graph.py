@@ -20,6 +20,7 @@ class Node:
     output    writes its argument to `cell`
     row       (table, start, width): a stretch of a table
     item      (row, index)
+    select    (condition, if true, if false)
     interval  (table, start, count, value)
     """
 

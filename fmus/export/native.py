@@ -9,13 +9,14 @@ from fmus.export.archive import Entries
 from fmus.export.compiler import RUNTIME, Source, libraries, runtime_source
 from fmus.export.description import as_file, seal
 from fmus.export.documentation import documentation
+from fmus.export.optimizer import optimized
 from fmus.export.platforms import Platform, Targets
 from fmus.export.printer import as_c
 from fmus.export.tape import as_tape
 from fmus.export.templating import render
 from vdmodels.kernel import Kernel
 
-CORE = ("core.c", "exchange.c", "snapshot.c", "derivatives.c")
+CORE = ("core.c", "exchange.c", "snapshot.c", "interpreter.c", "derivatives.c")
 
 
 def build_fmi2(kernel: Kernel, path: Path, targets: Targets) -> None:
@@ -45,9 +46,18 @@ def _compiled(
 ) -> tuple[Entries, dict[Platform, bytes]]:
     """All that has the same place in both versions' archives, and the binaries."""
     model, code = kernel.model, as_c(kernel)
-    token, xml = seal(root, code, *(array("d", table).tobytes().hex() for table in model.tables))
+    token, xml = seal(
+        root, code, as_tape(kernel), *(array("d", table).tobytes().hex() for table in model.tables)
+    )
     states = [model.variables.index(state.variable) for state in model.states]
-    table = render("model.c", kernel=kernel, model=model, states=states, token=token)
+    table = render(
+        "model.c",
+        kernel=kernel,
+        model=model,
+        states=states,
+        cells=optimized(kernel).cells,
+        token=token,
+    )
     sources = [
         Source("model.c", table, cached=False),
         Source("kernel.c", code),

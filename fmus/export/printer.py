@@ -1,50 +1,73 @@
 """Prints a kernel as C or as Python. The two differ only in a table and a template."""
 
+import re
 from array import array
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fmus.export.graph import Node, nodes
+from fmus.export.graph import Node
+from fmus.export.lanes import Pair, in_lanes, operands
+from fmus.export.optimizer import optimized
 from fmus.export.templating import render
 from vdmodels.kernel import Kernel
 
 DEEPEST = 12  # nesting of one statement; compilers and readers both have their limits
 
-FUNCTIONS = ("sqrt", "sin", "cos", "tan", "atan", "exp", "fabs", "ceil", "floor")
-COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!="}
+COMPILED = ("prepare", "observe", "step")  # in C; the others are run from the tape
+FUNCTIONS = ("sin", "cos", "tan", "atan", "exp", "ceil", "floor")
+SIGNS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "/",
+    "lt": "<",
+    "le": "<=",
+    "eq": "==",
+    "ne": "!=",
+}
+Kind = Literal["cell", "number", "flag", "row", "numbers", "flags"]
+KINDS: dict[str, Kind] = dict.fromkeys(("lt", "le", "eq", "ne", "not", "and", "or"), "flag")
+KINDS["row"] = "row"
 COMMON = {
-    "add": "({0} + {1})",
-    "sub": "({0} - {1})",
-    "mul": "({0} * {1})",
-    "div": "({0} / {1})",
+    **{op: f"({{0}} {sign} {{1}})" for op, sign in SIGNS.items()},
     "neg": "(-{0})",
-    "sq": "({0} * {0})",
-    "twice": "(2.0 * {0})",
-    "inv": "(1.0 / {0})",
+    "sqrt": "sqrt({0})",
+    "fabs": "fabs({0})",
     "row": "row({0}, {1}, {2})",
     "item": "{0}[{1}]",
     "interval": "interval({0}, {1}, {2}, {3})",
-    **{name: name + "({0})" for name in FUNCTIONS},
 }
 C = {
     **COMMON,
-    **{op: f"(double)({{0}} {sign} {{1}})" for op, sign in COMPARISONS.items()},
-    "not": "(double)({0} == 0.0)",
-    "and": "(double)({0} != 0.0 && {1} != 0.0)",
-    "or": "(double)({0} != 0.0 || {1} != 0.0)",
-    "if_else_zero": "({0} != 0.0 ? {1} : 0.0)",
-    "fmin": "({0} < {1} ? {0} : {1})",
-    "fmax": "({0} > {1} ? {0} : {1})",
-    "sign": "(double)(({0} > 0.0) - ({0} < 0.0))",
+    **{name: f"vd_{name}({{0}})" for name in FUNCTIONS},
+    "not": "(!{0})",
+    "and": "(({0} != 0) & ({1} != 0))",
+    "or": "(({0} != 0) | ({1} != 0))",
+    "select": "choose({0} != 0, {1}, {2})",
+    "fmin": "smaller({0}, {1})",
+    "fmax": "larger({0}, {1})",
+    "sign": "sign({0})",
 }
+C_LANES = {
+    **COMMON,
+    **{name: f"vd_{name}2({{0}})" for name in ("sin", "cos", "atan")},
+    "sqrt": "sqrt2({0})",
+    "fabs": "magnitude2({0})",
+    "select": "choose2({0}, {1}, {2})",
+    "fmin": "smaller2({0}, {1})",
+    "fmax": "larger2({0}, {1})",
+}
+TWINS = {"fl": "fr", "rl": "rr", "front": "rear"}
 PYTHON = {
     **COMMON,
-    **{op: f"(1.0 if {{0}} {sign} {{1}} else 0.0)" for op, sign in COMPARISONS.items()},
-    "not": "(0.0 if {0} else 1.0)",
-    "and": "(1.0 if {0} and {1} else 0.0)",
-    "or": "(1.0 if {0} or {1} else 0.0)",
-    "if_else_zero": "({1} if {0} else 0.0)",
+    **{name: f"{name}({{0}})" for name in FUNCTIONS},
+    "not": "(not {0})",
+    "and": "bool({0} and {1})",
+    "or": "bool({0} or {1})",
+    "select": "({1} if {0} else {2})",
     "fmin": "({0} if {0} < {1} else {1})",
     "fmax": "({0} if {0} > {1} else {1})",
     "sign": "(1.0 if {0} > 0.0 else -1.0 if {0} < 0.0 else 0.0)",
@@ -54,7 +77,7 @@ PYTHON = {
 class Statement(NamedTuple):
     target: str
     value: str
-    kind: Literal["cell", "number", "row"]
+    kind: Kind
 
 
 class Function(NamedTuple):
@@ -63,17 +86,41 @@ class Function(NamedTuple):
     operations: int
 
 
+@lru_cache(maxsize=2)
 def as_c(kernel: Kernel) -> str:
-    return render("kernel.c", kernel=kernel, functions=_functions(kernel, C))
+    program, cells = optimized(kernel), {s.name(): i for i, s in enumerate(kernel.memory.symbols)}
+    twins = {}
+    for name, cell in cells.items():
+        if (twin := re.sub(r"(?<=_)(fl|rl|front)\b", lambda m: TWINS[m[0]], name)) != name:
+            twins[cell] = cells.get(twin, -1)
+    lanes = {
+        name: _in_lanes(in_lanes(program.blocks[name], twins))
+        for procedure in COMPILED
+        for name in program.procedures[procedure]
+    }
+    return _printed("kernel.c", kernel, COMPILED, C, lanes=lanes)
 
 
 def as_python(kernel: Kernel) -> str:
     tables = [b64encode(array("d", table)).decode() for table in kernel.model.tables]
-    return render("kernel.py", kernel=kernel, tables=tables, functions=_functions(kernel, PYTHON))
+    return _printed("kernel.py", kernel, kernel.procedures, PYTHON, tables=tables)
 
 
-def _functions(kernel: Kernel, forms: dict[str, str]) -> list[Function]:
-    return [_function(name, nodes(block, kernel), forms) for name, block in kernel.blocks.items()]
+def _printed(
+    template: str, kernel: Kernel, wanted: Iterable[str], forms: dict[str, str], **more: object
+) -> str:
+    program = optimized(kernel)
+    procedures = {name: program.procedures[name] for name in wanted}
+    names = dict.fromkeys(name for blocks in procedures.values() for name in blocks)
+    functions = [_function(name, program.blocks[name], forms) for name in names]
+    return render(
+        template,
+        kernel=kernel,
+        procedures=procedures,
+        functions=functions,
+        cells=program.cells,
+        **more,
+    )
 
 
 def _function(name: str, nodes: list[Node], forms: dict[str, str]) -> Function:
@@ -93,15 +140,58 @@ def _function(name: str, nodes: list[Node], forms: dict[str, str]) -> Function:
         if node.op == "output":
             statements.append(Statement(f"v[{node.cell}]", arguments[0], "cell"))
         elif node.op == "const":
-            texts[node] = f"({node.value!r})" if node.value < 0 else repr(node.value)
+            texts[node] = _leaf(node)
         else:
             text = f"v[{node.cell}]" if node.op == "input" else forms[node.op].format(*arguments)
             depth = 1 + max((depths[argument] for argument in node.arguments), default=0)
             if uses[node] > 1 or depth > DEEPEST or node.cell in written:
                 texts[node] = f"t{len(statements)}"
-                statements.append(
-                    Statement(texts[node], text, "row" if node.op == "row" else "number")
-                )
+                statements.append(Statement(texts[node], text, KINDS.get(node.op, "number")))
             else:
                 texts[node], depths[node] = text, depth
     return Function(name, statements, sum(node.op in forms for node in nodes))
+
+
+def _in_lanes(items: list[Node | Pair]) -> list[Statement]:
+    """One statement for each operation or pair of them. Cells are written last."""
+    statements: list[Statement] = []
+    stores: list[Statement] = []
+    texts: dict[Node | Pair, str] = {}
+
+    def packed(pair: Pair, as_flags: bool) -> str:
+        if pair in texts and (pair[0].op in KINDS) == as_flags:
+            return texts[pair]
+        first, second = (texts[node] for node in pair)
+        if as_flags:
+            return f"(Flags){{-({first} != 0), -({second} != 0)}}"
+        return f"(Lanes){{{first}, {second}}}"
+
+    for item in items:
+        name = f"t{len(statements)}"
+        if isinstance(item, tuple):
+            a, b = item
+            given = [packed(p, a.op == "select" and i == 0) for i, p in enumerate(operands(a, b))]
+            if a.op != b.op:
+                given[1] += " * (Lanes){1, -1}"
+            is_flag = a.op in KINDS
+            value = C_LANES[a.op].format(*given)
+            statements.append(Statement(name, value, "flags" if is_flag else "numbers"))
+            for lane, node in enumerate(item):
+                texts[node] = f"({name}[{lane}] != 0)" if is_flag else f"{name}[{lane}]"
+            texts[item] = name
+        elif item.op in ("const", "input"):
+            texts[item] = _leaf(item)
+        elif item.op == "output":
+            statements.append(Statement(name, texts[item.arguments[0]], "number"))
+            stores.append(Statement(f"v[{item.cell}]", name, "cell"))
+        else:
+            value = C[item.op].format(*(texts[argument] for argument in item.arguments))
+            statements.append(Statement(name, value, KINDS.get(item.op, "number")))
+            texts[item] = name
+    return statements + stores
+
+
+def _leaf(node: Node) -> str:
+    if node.op == "input":
+        return f"v[{node.cell}]"
+    return f"({node.value!r})" if node.value < 0 else repr(node.value)

@@ -1,32 +1,37 @@
-"""Prints the kernel a second time, as data that runtime/derivatives.c differentiates.
+"""Prints a kernel as data, which the runtime interprets and differentiates.
 
-Printed as code, forward and reverse derivatives would make each build four times as slow.
+Printed as code, derivatives and what runs only once would make a build several times as slow.
 """
 
-from fmus.export.graph import Node, nodes
+from functools import lru_cache
+
+from fmus.export.graph import Node
+from fmus.export.optimizer import optimized
 from fmus.export.templating import render
 from vdmodels.errors import InputError
 from vdmodels.kernel import Kernel
 
-DIFFERENTIATED = ("configure", "start", "observe")
+TAPED = ("configure", "start", "prepare", "observe")
 LARGEST_OPERAND = 2**16 - 1
 
 
+@lru_cache(maxsize=2)
 def as_tape(kernel: Kernel) -> str:
-    procedures = {name: kernel.procedures[name] for name in DIFFERENTIATED}
-    blocks = {block.name: block for blocks in procedures.values() for block in blocks}
+    program = optimized(kernel)
+    procedures = {name: program.procedures[name] for name in TAPED}
     constants: dict[float, int] = {0.0: 0}
-    code = {name: _instructions(nodes(block, kernel), constants) for name, block in blocks.items()}
-    for name, instructions in code.items():
-        if any(max(operands) > LARGEST_OPERAND for _, operands in instructions):
-            raise InputError(
-                f"The {kernel.model.rung} rung is too large for a native FMU: its block '{name}' "
-                f"needs more than {LARGEST_OPERAND:,} operations or cells. Simplify its equations."
-            )
-    return render("tape.c", procedures=procedures, code=code, constants=constants)
+    names = dict.fromkeys(name for blocks in procedures.values() for name in blocks)
+    code = {name: _instructions(program.blocks[name], constants) for name in names}
+    longest = max(map(len, code.values()))
+    if max(longest, program.cells) > LARGEST_OPERAND:
+        raise InputError(
+            f"The {kernel.model.rung} rung is too large for a native FMU: it needs more than "
+            f"{LARGEST_OPERAND:,} operations or cells. Simplify its equations."
+        )
+    return render("tape.c", procedures=procedures, code=code, constants=constants, longest=longest)
 
 
-def _instructions(nodes: list[Node], constants: dict[float, int]) -> list[tuple[str, list[int]]]:
+def _instructions(nodes: list[Node], constants: dict[float, int]) -> list[str]:
     """Operands count from the block's first instruction. All cells are written last."""
     listed = sorted((n for n in nodes if n.op != "row"), key=lambda node: node.op == "output")
     places = {node: i for i, node in enumerate(listed)}
@@ -35,10 +40,12 @@ def _instructions(nodes: list[Node], constants: dict[float, int]) -> list[tuple[
         arguments = node.arguments
         if node.op == "item":
             arguments = [*arguments[0].arguments, arguments[1]]
+        elif node.op == "select":  # only the first two operands can have slopes
+            arguments = [*arguments[1:], arguments[0]]
         operands = [places[argument] for argument in arguments]
         if node.op in ("input", "output"):
             operands.append(node.cell)
         elif node.op == "const":
             operands.append(constants.setdefault(float(node.value), len(constants)))
-        instructions.append((node.op, operands))
+        instructions.append(f"{{VD_OP_{node.op.upper()}, {{{', '.join(map(str, operands))}}}}},")
     return instructions

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tape.h"
+
 #define LONGEST_STEP 1e5 /* s; a longer one takes so long that the host would seem to hang */
 
 enum { STALE_CONSTANTS = 1, STALE_START = 2, STALE_HELD = 4, STALE_OUTPUTS = 8, STALE_ALL = 15 };
@@ -58,7 +60,8 @@ static const char *mode_in_words(int mode) {
 
 VD_INTERNAL VdInstance *vd_new(size_t size, VdLog *log, const char *name, const char **name_copy) {
     const VdModel *model = vd_model();
-    const size_t cell_bytes = model->n_cells * sizeof(double), name_bytes = strlen(name) + 1;
+    const size_t cell_bytes = (model->n_cells + vd_tape()->longest) * sizeof(double);
+    const size_t name_bytes = strlen(name) + 1;
     char *memory = calloc(1, size + cell_bytes + name_bytes);
     VdInstance *self = (VdInstance *)memory;
     if (!self) return NULL;
@@ -142,18 +145,18 @@ static int has_no_fault(VdInstance *self) {
 static int refresh(VdInstance *self, int wanted) {
     const int due = self->run.stale & (wanted | STALE_CONSTANTS | STALE_START);
     if (due & STALE_CONSTANTS) {
-        kernel_configure(self->cells);
+        vd_interpret(vd_tape()->configure, self->cells, self->cells + self->model->n_cells);
         if (!has_no_fault(self)) return 0;
     }
     if (due & STALE_START) {
-        kernel_start(self->cells);
+        vd_interpret(vd_tape()->start, self->cells, self->cells + self->model->n_cells);
         self->run.has_restarted = (self->run.mode & RUNNING) != 0;
     }
     if (due & STALE_HELD) kernel_prepare(self->cells);
     if (due & STALE_OUTPUTS) {
         kernel_observe(self->cells);
         self->traced = VD_NOT_TRACED;
-        /* Its only fault is a model too stiff for our own integrator. */
+        /* A host's solver may try a state beyond the model's limits; see vd_watch. */
         if (!self->is_model_exchange && !has_no_fault(self)) return 0;
     }
     self->run.stale &= ~due;
@@ -177,14 +180,10 @@ VD_INTERNAL int vd_exit_initialization(VdInstance *self) {
 }
 
 VD_INTERNAL int vd_observe(VdInstance *self) {
-    return !(self->run.stale & STALE_OUTPUTS) || refresh(self, STALE_OUTPUTS);
+    return !(self->run.stale & STALE_OUTPUTS) || refresh(self, STALE_HELD | STALE_OUTPUTS);
 }
 
-VD_INTERNAL int vd_watch(VdInstance *self) {
-    if (!refresh(self, 0)) return 0;
-    kernel_watch(self->cells);
-    return has_no_fault(self);
-}
+VD_INTERNAL int vd_watch(VdInstance *self) { return vd_observe(self) && has_no_fault(self); }
 
 VD_INTERNAL int vd_handle_event(VdInstance *self, int *states_changed) {
     if (!refresh(self, 0)) return 0;

@@ -69,7 +69,7 @@ typedef void VdLog(const VdInstance *self, const char *message);
 
 struct VdInstance {
     const VdModel *model;
-    double *cells;
+    double *cells; /* followed by room for the interpreter */
     VdRun run;
     int is_model_exchange;
     int has_time_variable; /* FMI 3.0 has one, after all of the model's */

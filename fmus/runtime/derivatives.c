@@ -1,10 +1,8 @@
 /* Exact derivatives. The tape is run once for each point, which gives every operation's slopes.
    The chain rule then goes forward or backward over that trace. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "core.h"
-#include "tables.h"
 #include "tape.h"
 
 typedef struct {
@@ -18,46 +16,6 @@ struct VdTrace {
     size_t *node_of_cell;
     Node nodes[];
 };
-
-static Node evaluated(int op, const double x[4]) {
-    const double a = x[0], b = x[1];
-#define RESULT(value, by_a, by_b) return (Node){value, {by_a, by_b}, 0, {0, 0}}
-    switch (op) {
-    case VD_OP_ITEM: RESULT(row((int)a, b, x[2])[(int)x[3]], 0, 0);
-    case VD_OP_INTERVAL: RESULT(interval((int)a, b, x[2], x[3]), 0, 0);
-    case VD_OP_ADD: RESULT(a + b, 1, 1);
-    case VD_OP_SUB: RESULT(a - b, 1, -1);
-    case VD_OP_MUL: RESULT(a * b, b, a);
-    case VD_OP_DIV: RESULT(a / b, 1 / b, -a / b / b);
-    case VD_OP_NEG: RESULT(-a, -1, 0);
-    case VD_OP_SQ: RESULT(a * a, 2 * a, 0);
-    case VD_OP_TWICE: RESULT(2 * a, 2, 0);
-    case VD_OP_INV: RESULT(1 / a, -1 / (a * a), 0);
-    case VD_OP_SQRT: RESULT(sqrt(a), 0.5 / sqrt(a), 0);
-    case VD_OP_SIN: RESULT(sin(a), cos(a), 0);
-    case VD_OP_COS: RESULT(cos(a), -sin(a), 0);
-    case VD_OP_TAN: RESULT(tan(a), 1 + tan(a) * tan(a), 0);
-    case VD_OP_ATAN: RESULT(atan(a), 1 / (1 + a * a), 0);
-    case VD_OP_EXP: RESULT(exp(a), exp(a), 0);
-    case VD_OP_FABS: RESULT(fabs(a), (a > 0) - (a < 0), 0);
-    /* On a kink, the mean of the two sides. */
-    case VD_OP_FMIN: RESULT(a < b ? a : b, a == b ? 0.5 : a < b, a == b ? 0.5 : a > b);
-    case VD_OP_FMAX: RESULT(a > b ? a : b, a == b ? 0.5 : a > b, a == b ? 0.5 : a < b);
-    case VD_OP_IF_ELSE_ZERO: RESULT(a != 0 ? b : 0, 0, a != 0);
-    case VD_OP_CEIL: RESULT(ceil(a), 0, 0);
-    case VD_OP_FLOOR: RESULT(floor(a), 0, 0);
-    case VD_OP_SIGN: RESULT((a > 0) - (a < 0), 0, 0);
-    case VD_OP_LT: RESULT(a < b, 0, 0);
-    case VD_OP_LE: RESULT(a <= b, 0, 0);
-    case VD_OP_EQ: RESULT(a == b, 0, 0);
-    case VD_OP_NE: RESULT(a != b, 0, 0);
-    case VD_OP_NOT: RESULT(a == 0, 0, 0);
-    case VD_OP_AND: RESULT(a != 0 && b != 0, 0, 0);
-    case VD_OP_OR: RESULT(a != 0 || b != 0, 0, 0);
-    default: RESULT(NAN, NAN, NAN);
-    }
-#undef RESULT
-}
 
 static Node copy_of(const VdTrace *trace, size_t parent) {
     return (Node){trace->nodes[parent].value, {1, 0}, 0, {parent, 0}};
@@ -78,8 +36,8 @@ static void trace_block(VdTrace *trace, const VdInstruction *code) {
         } else {
             double x[4];
             for (int i = 0; i < 4; i++) x[i] = block[operands[i]].value;
-            node = evaluated(code->op, x);
-            for (int i = 0; i < 2; i++) node.parents[i] = first + operands[i];
+            const VdResult r = vd_evaluate(code->op, x);
+            node = (Node){r.value, {r.slopes[0], r.slopes[1]}, 0, {first + operands[0], first + operands[1]}};
         }
         trace->nodes[trace->n_nodes++] = node;
     }
@@ -97,12 +55,13 @@ static size_t length_of(const VdInstruction *const *blocks) {
 static int update_trace(VdInstance *self) {
     const VdTraced wanted = self->run.mode == VD_INITIALIZING ? VD_TRACED_FROM_START : VD_TRACED;
     const VdTape *tape = vd_tape();
-    const VdInstruction *const *procedures[] = {tape->configure, tape->start, tape->observe};
+    const VdInstruction *const *procedures[] = {tape->configure, tape->start, tape->prepare,
+                                                tape->observe};
     const size_t n_cells = self->model->n_cells;
     if (self->traced == wanted) return 1;
     if (!self->trace) {
         size_t n = n_cells;
-        for (int i = 0; i < 3; i++) n += length_of(procedures[i]);
+        for (int i = 0; i < 4; i++) n += length_of(procedures[i]);
         self->trace = calloc(1, sizeof(VdTrace) + n * sizeof(Node) + n_cells * sizeof(size_t));
         if (!self->trace) return vd_fail(self, "out of memory.");
         self->trace->node_of_cell = (size_t *)&self->trace->nodes[n];
@@ -114,7 +73,7 @@ static int update_trace(VdInstance *self) {
         trace->node_of_cell[i] = i;
     }
     trace->n_nodes = n_cells;
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 4; i++)
         if (procedures[i] != tape->start || wanted == VD_TRACED_FROM_START)
             for (const VdInstruction *const *block = procedures[i]; *block; block++)
                 trace_block(trace, *block);

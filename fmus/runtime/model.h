@@ -44,11 +44,9 @@ typedef struct {
 
 VD_INTERNAL const VdModel *vd_model(void);
 
-VD_INTERNAL void kernel_configure(double *v); /* after a parameter changed */
-VD_INTERNAL void kernel_start(double *v);     /* puts the states at their initial values */
-VD_INTERNAL void kernel_observe(double *v);   /* updates outputs and derivatives */
-VD_INTERNAL void kernel_prepare(double *v);   /* after an input changed, before a step */
-VD_INTERNAL void kernel_step(double *v);      /* takes one internal step off `remaining` */
-VD_INTERNAL void kernel_watch(double *v);     /* sees whether the run can go on */
+/* The compiled part of the kernel. The rest is in tape.h. */
+VD_INTERNAL void kernel_prepare(double *v); /* after an input changed, before either of these: */
+VD_INTERNAL void kernel_observe(double *v); /* updates outputs and derivatives */
+VD_INTERNAL void kernel_step(double *v);    /* tries one internal step off `remaining` */
 
 #endif

@@ -76,11 +76,12 @@ class Bushings:
         """A bushing relaxes faster by what the tire, as a second spring, adds to it."""
         axle, wheel = corner.axle, corner.wheel
         flexure = self._flexure(corner.place, 0)
-        at_contact = flexure[:3, :] + ca.cross(flexure[3:, :], ca.repmat(corner.rest_arm, 1, 6))
+        tilts = ca.diag(ca.DM([1, 0, 1])) @ flexure[3:, :]  # a twist about the axle moves no tread
+        at_contact = flexure[:3, :] + ca.cross(tilts, ca.repmat(corner.rest_arm, 1, 6))
         rack = 2 / self.eq.car.front.linkage.rack_stiffness if name == "front" else 0
         compliance = at_contact**2 @ ca.vertcat(1 / self._stiffnesses[name], rack)
-        # Slip stiffness levels off with load; three times the nominal one stands for a landing.
-        slip = wheel.tire.stiffness(3 * axle.tire.nominal_load)
+        # Twice the usual load covers a turn. In a landing, the error shortens the step.
+        slip = wheel.tire.stiffness(2 * wheel.tire.usual_load)
         tread = [c / sigma for c, sigma in zip(slip, wheel.tire.relaxation_length, strict=True)]
         gain = ca.dot(compliance, ca.vertcat(*tread, axle.tire.vertical_stiffness))
         self.eq.fast_mode(

@@ -37,7 +37,10 @@ class Corner:
         velocity = body.velocity + ca.cross(body.omega, self.point)
         velocity += self.point_path * self.travel_rate
         damping = tire.vertical_damping * ca.fmin(deflection / TOUCHDOWN, 1)
-        pressing = tire.vertical_stiffness * deflection - damping * ca.dot(velocity, normal)
+        rising = ca.dot(velocity, normal)
+        pressing = tire.vertical_stiffness * deflection - damping * rising
+        # Steps shorten toward touchdown and lift-off, so that neither is stepped over.
+        eq.fast_mode(2 * ca.fabs(rising) / (ca.fabs(deflection) + TOUCHDOWN), "a wheel is too fast")
         self.load = ca.if_else(deflection > 0, ca.fmax(pressing, 0), 0)
 
         # Spin is reckoned about the steered axis without its camber, which changes too fast.
@@ -52,7 +55,7 @@ class Corner:
             steer=carrier.steer,
             camber=self.contact.camber,
             hub_spin=ca.dot(body.omega + carrier.turn * self.travel_rate, self.spin_axis),
-            shift=Pair(given[0], given[1]),
+            shift=Pair(ca.dot(given, forward), ca.dot(given, leftward)),
         )
         self.wheel = Wheel(eq, place, motion, self.contact.friction)
         self.tire_force = fx, fy, _ = self.wheel.force(self.load)
@@ -113,7 +116,7 @@ class Corner:
         roll, pitch = car.roll_inertia, car.pitch_inertia
         mobility = 1 / self.mass + 4 * (1 / car.mass + at.x**2 / pitch + at.y**2 / roll)
         self.eq.fast_mode(
-            ca.sqrt(mobility * (tire.vertical_stiffness + 2 * stiffness))
+            1.5 * ca.sqrt(mobility * (tire.vertical_stiffness + 2 * stiffness))
             + mobility * (tire.vertical_damping + damping),
             "unsprung_mass, roll_inertia or pitch_inertia is too small for the springs and dampers",
         )

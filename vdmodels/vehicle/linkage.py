@@ -61,9 +61,7 @@ class Linkage(Section):
     spring: Mounts | None = Field(default=None, description="If left out, along the strut")
     damper: Mounts | None = Field(default=None, description="If left out, along the spring")
     rack_stiffness: float | None = _stiffness("Sideways stiffness of the steering rack")
-    bushing_time: float = number(
-        "s", "The bushings' damping over their stiffness", 1e-5, 0.1, 0.005
-    )
+    bushing_time: float = number("s", "The bushings' damping over their stiffness", 1e-5, 0.1, 0.01)
 
     def links(self) -> dict[str, Link]:
         """Each with both of its ends."""

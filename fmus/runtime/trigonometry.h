@@ -1,0 +1,53 @@
+/* atan, sin and cos. elementary.h includes this once for each Real, a double and two lanes. */
+
+/* c[0] + c[1] z + ... by Estrin's scheme, whose parts run side by side */
+VD_INLINE Real NAMED(eight_terms)(const double *c, Real z) {
+    const Real z2 = z * z;
+    return (c[0] + c[1] * z + (c[2] + c[3] * z) * z2) +
+           (c[4] + c[5] * z + (c[6] + c[7] * z) * z2) * (z2 * z2);
+}
+
+VD_INLINE Real NAMED(vd_atan)(Real x) {
+    static const double c[] = {-0.3333333333333325,  0.19999999999898324,  -0.1428571426608229,
+                               0.11111109635603796,  -0.09090852527088293, 0.07691054614825589,
+                               -0.0664960795339919,  0.0573629695934982,   -0.04483218628987248,
+                               0.022748939747679543};
+    /* Turns by 0, 45 or 90 degrees, which leaves a tangent of at most 0.414. */
+    const Real a = NAMED(magnitude)(x);
+#define BY_TURN(none, half, whole)                                                                 \
+    NAMED(choose)(a < 0.41421356237309503, none, NAMED(choose)(a > 2.414213562373095, whole, half))
+    const Real t = BY_TURN(a, a - 1, EVERY(-1)) / BY_TURN(EVERY(1), a + 1, a);
+    const Real turn = BY_TURN(EVERY(0), EVERY(0.7853981633974483), EVERY(1.5707963267948966));
+#undef BY_TURN
+    const Real z = t * t, z4 = (z * z) * (z * z);
+    const Real series = NAMED(eight_terms)(c, z) + (c[8] + c[9] * z) * (z4 * z4);
+    const Real angle = (turn + t) + (t * z) * series;
+    return NAMED(choose)(x < 0, -angle, angle);
+}
+
+/* x less a whole number of half turns, and -1 if that number is odd, else 1 */
+VD_INLINE Real NAMED(reduced)(Real x, Real *sign) {
+    const Real k = NAMED(nearest)(x * 0.3183098861837907);
+    *sign = 1 - 2 * NAMED(magnitude)(k - 2 * NAMED(nearest)(k * 0.5));
+    return (x - k * 3.1415926218032837) - k * 3.178650954705639e-08; /* pi, in two parts */
+}
+
+VD_INLINE Real NAMED(vd_sin)(Real x) {
+    static const double c[] = {-0.16666666666666666,    0.008333333333333316,
+                               -0.00019841269841254966, 2.7557319219160833e-06,
+                               -2.505210761669045e-08,  1.6058977292642743e-10,
+                               -7.643969663988072e-13,  2.731436876937957e-15};
+    Real sign;
+    const Real r = NAMED(reduced)(x, &sign), z = r * r;
+    return sign * r + (sign * r * z) * NAMED(eight_terms)(c, z);
+}
+
+VD_INLINE Real NAMED(vd_cos)(Real x) {
+    static const double c[] = {-0.5,                    0.04166666666666634,
+                               -0.0013888888888860694,  2.4801587292441663e-05,
+                               -2.755731776674132e-07,  2.08766308298722e-09,
+                               -1.1464688686901007e-11, 4.627661038005109e-14};
+    Real sign;
+    const Real r = NAMED(reduced)(x, &sign), z = r * r;
+    return sign + (sign * z) * NAMED(eight_terms)(c, z);
+}

@@ -25,6 +25,14 @@ front:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.3937
+  linkage:  # assumed
+    type: macpherson
+    wheel_center: [0, 0.6934, 0.344]
+    lower_front: {inner: [0.033, 0.22, 0.145], outer: [0.011, 0.627, 0.157], stiffness: 6.3e6}
+    lower_rear: {inner: [-0.33, 0.198, 0.155], stiffness: 1.1e6}
+    strut: {top: [-0.05, 0.462, 0.916], bottom: [-0.006, 0.548, 0.399], stiffness: 2.7e6}
+    tie_rod: {inner: [-0.165, 0.212, 0.205], outer: [-0.149, 0.634, 0.223], stiffness: 7.2e6}
+    rack_stiffness: 3.6e6
   tire: &tire
     radius: 0.344
     rolling_resistance: 0.012  # assumed
@@ -47,4 +55,14 @@ rear:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.90551
+  linkage:  # assumed
+    type: five_link
+    wheel_center: [0, 0.682, 0.344]
+    lower_front: {inner: [0.363, 0.286, 0.125], outer: [0.055, 0.605, 0.177], stiffness: 2.2e6}
+    lower_rear: {inner: [-0.11, 0.066, 0.073], outer: [-0.033, 0.616, 0.157], stiffness: 7.2e6}
+    upper_front: {inner: [0.242, 0.308, 0.318], outer: [0.044, 0.572, 0.477], stiffness: 2.2e6}
+    upper_rear: {inner: [-0.088, 0.231, 0.328], outer: [-0.022, 0.583, 0.487], stiffness: 5.4e6}
+    tie_rod: {inner: [-0.209, 0.12, 0.142], outer: [-0.165, 0.605, 0.247], stiffness: 11e6}
+    spring: {top: [-0.066, 0.407, 0.504], bottom: [-0.055, 0.451, 0.167], mounted_on: lower}
+    damper: {top: [-0.099, 0.473, 0.704], bottom: [-0.088, 0.55, 0.187]}
   tire: *tire

@@ -25,6 +25,14 @@ front:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.62336
+  linkage:  # assumed
+    type: macpherson
+    wheel_center: [0, 0.6949, 0.344]
+    lower_front: {inner: [0.028, 0.286, 0.169], outer: [0.009, 0.638, 0.182], stiffness: 5.6e6}
+    lower_rear: {inner: [-0.285, 0.267, 0.173], stiffness: 0.96e6}
+    strut: {top: [-0.043, 0.485, 0.838], bottom: [-0.005, 0.567, 0.391], stiffness: 2.4e6}
+    tie_rod: {inner: [-0.142, 0.276, 0.22], outer: [-0.128, 0.642, 0.239], stiffness: 6.4e6}
+    rack_stiffness: 3.2e6
   tire: &tire
     radius: 0.344
     rolling_resistance: 0.012  # assumed
@@ -47,4 +55,14 @@ rear:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.20997
+  linkage:  # assumed
+    type: five_link
+    wheel_center: [0, 0.7117, 0.344]
+    lower_front: {inner: [0.314, 0.37, 0.199], outer: [0.048, 0.645, 0.202], stiffness: 2e6}
+    lower_rear: {inner: [-0.095, 0.18, 0.162], outer: [-0.028, 0.655, 0.182], stiffness: 6.4e6}
+    upper_front: {inner: [0.209, 0.389, 0.429], outer: [0.038, 0.617, 0.457], stiffness: 2e6}
+    upper_rear: {inner: [-0.076, 0.322, 0.439], outer: [-0.019, 0.626, 0.467], stiffness: 4.8e6}
+    tie_rod: {inner: [-0.18, 0.233, 0.249], outer: [-0.142, 0.645, 0.272], stiffness: 9.6e6}
+    spring: {top: [-0.057, 0.474, 0.504], bottom: [-0.048, 0.512, 0.192], mounted_on: lower}
+    damper: {top: [-0.085, 0.531, 0.704], bottom: [-0.076, 0.598, 0.212]}
   tire: *tire

@@ -25,6 +25,16 @@ front:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.32808
+  linkage:  # assumed
+    type: double_wishbone
+    wheel_center: [0, 0.7872, 0.344]
+    lower_front: {inner: [0.16, 0.287, 0.143], outer: [0.012, 0.737, 0.174], stiffness: 5e6}
+    lower_rear: {inner: [-0.2, 0.287, 0.155], stiffness: 5e6}
+    upper_front: {inner: [0.12, 0.387, 0.442], outer: [-0.016, 0.697, 0.494], stiffness: 4e6}
+    upper_rear: {inner: [-0.16, 0.387, 0.442], stiffness: 4e6}
+    tie_rod: {inner: [-0.14, 0.34, 0.21], outer: [-0.135, 0.744, 0.244], stiffness: 10e6}
+    spring: {top: [0, 0.447, 0.604], bottom: [0.005, 0.627, 0.194], mounted_on: lower}
+    rack_stiffness: 4e6
   tire: &tire
     radius: 0.344
     rolling_resistance: 0.012  # assumed
@@ -47,4 +57,14 @@ rear:
   droop_travel: 0.1  # assumed
   roll_center_height: 0
   camber_gain: -0.32808
+  linkage:  # assumed
+    type: five_link
+    wheel_center: [0, 0.7719, 0.344]
+    lower_front: {inner: [0.33, 0.412, 0.186], outer: [0.05, 0.702, 0.194], stiffness: 2.5e6}
+    lower_rear: {inner: [-0.1, 0.212, 0.142], outer: [-0.03, 0.712, 0.174], stiffness: 8e6}
+    upper_front: {inner: [0.22, 0.432, 0.416], outer: [0.04, 0.672, 0.464], stiffness: 2.5e6}
+    upper_rear: {inner: [-0.08, 0.362, 0.426], outer: [-0.02, 0.682, 0.474], stiffness: 6e6}
+    tie_rod: {inner: [-0.19, 0.259, 0.227], outer: [-0.15, 0.702, 0.264], stiffness: 12e6}
+    spring: {top: [-0.06, 0.522, 0.504], bottom: [-0.05, 0.562, 0.184], mounted_on: lower}
+    damper: {top: [-0.09, 0.582, 0.704], bottom: [-0.08, 0.652, 0.204]}
   tire: *tire

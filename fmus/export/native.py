@@ -1,6 +1,7 @@
 """Native FMUs: the printed kernel, its table and the C runtime, compiled for each platform."""
 
 from array import array
+from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -41,14 +42,19 @@ def _whole(identifier: str) -> str:
     return f"{identifier}.c"
 
 
+@lru_cache(maxsize=8)
+def _table(number: int, data: bytes) -> Source:
+    """In a file of its own, so that a large road is compiled once for all rungs and cars."""
+    return Source(f"table{number}.c", render("table.c", number=number, values=array("d", data)))
+
+
 def _compiled(
     kernel: Kernel, root: Element, identifier: str, version: int, targets: Targets
 ) -> tuple[Entries, dict[Platform, bytes]]:
     """All that has the same place in both versions' archives, and the binaries."""
     model, code = kernel.model, as_c(kernel)
-    token, xml = seal(
-        root, code, as_tape(kernel), *(array("d", table).tobytes().hex() for table in model.tables)
-    )
+    tables = [_table(i, array("d", values).tobytes()) for i, values in enumerate(model.tables)]
+    token, xml = seal(root, code, as_tape(kernel), *(table.text for table in tables))
     states = [model.variables.index(state.variable) for state in model.states]
     table = render(
         "model.c",
@@ -59,6 +65,7 @@ def _compiled(
         token=token,
     )
     sources = [
+        *tables,
         Source("model.c", table, cached=False),
         Source("kernel.c", code),
         Source("tape.c", as_tape(kernel)),

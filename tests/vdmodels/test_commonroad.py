@@ -73,7 +73,13 @@ def refusal(cli):
 @pytest.mark.parametrize("preset", CARS)
 def test_the_presets_are_the_converted_sets(convert, reference, preset):
     car, _ = convert(reference / "vehicles" / f"parameters_vehicle{CARS[preset]}.yaml")
-    assert car.model_dump() == load(preset).model_dump()
+    assert car.model_dump() == load(preset).model_dump() | without_linkage(preset)
+
+
+def without_linkage(preset):
+    """A set has no hardpoints, so the presets' are our own."""
+    axles = load(preset).model_dump(include={"front", "rear"})
+    return {name: axle | {"linkage": None} for name, axle in axles.items()}
 
 
 def test_the_terminal_and_the_file_name_the_same_assumptions(convert):
@@ -86,7 +92,7 @@ def test_the_terminal_and_the_file_name_the_same_assumptions(convert):
 
 def test_without_a_tire_file_the_usual_tire_is_assumed(convert):
     car, said = convert(write())
-    assert car.model_dump() == load("bmw_320i").model_dump()
+    assert car.model_dump() == load("bmw_320i").model_dump() | without_linkage("bmw_320i")
     assert "No parameters_tire.yaml" in said and "tire.lateral.d: 1.0489" in said
 
 

@@ -9,6 +9,8 @@ from vdmodels.equations import Equations
 from vdmodels.ground import spot_under
 from vdmodels.symbolic import Expr
 
+STEEPEST = 1.05  # secant of the steepest slope that a tire is taken to lie flat on
+
 
 class Contact(NamedTuple):
     forward: Expr  # with the next two, the wheel's axes
@@ -41,17 +43,23 @@ def touch(
     forward = ca.cross(axis, normal) / cos_camber
     leftward = ca.cross(normal, forward)
 
+    # A steeper face belongs to an obstacle smaller than the tire, and its plane would cut the
+    # disc far too deep. There the disc reaches no farther down than on the steepest slope.
+    is_steep = STEEPEST * up[2] < 1
+    reach = ca.if_else(is_steep, STEEPEST * up[2], 1) * radius
+
     # Where the road bends, the wheel's center follows a surface with a slightly different slope.
     # The load acts at right angles to that one, or it would make and lose energy.
-    lean = radius * sin_camber / cos_camber * (body.rotation @ axis)
-    deflection_per_slope = up[2] * (lean[:2] - (ca.dot(lean, up) + height) * up[:2])
+    lean = reach * sin_camber / cos_camber * (body.rotation @ axis)
+    lever = ca.dot(lean, up) + height - ca.if_else(is_steep, reach * cos_camber, 0)
+    deflection_per_slope = up[2] * (lean[:2] - lever * up[:2])
     return Contact(
         forward=forward,
         leftward=leftward,
         normal=normal,
         support=normal - body.rotation[:2, :].T @ (curvature @ deflection_per_slope),
         arm=radius * sin_camber * leftward - height * normal,
-        deflection=radius * cos_camber - height,
+        deflection=reach * cos_camber - height,
         camber=sin_camber,
         friction=spot.friction,
     )

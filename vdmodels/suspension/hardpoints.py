@@ -34,53 +34,51 @@ def from_hardpoints(linkage: Linkage, wanted: Range, where: str) -> Kinematics:
         wider = Range(INTO_STOPS * covered.droop, INTO_STOPS * covered.bump, covered.steer)
         poses, covered = _swept(mechanism, level, wider), wider
 
-    compressions = (mechanism.rest_lengths - [mechanism.lengths(pose) for pose in poses]) / ratios
+    compressions = (mechanism.rest_lengths - mechanism.lengths(poses)) / ratios
     samples = np.column_stack([poses[:, [0, 1, 3, 4, 5]], compressions])
     degree = FLEXURE_DEGREE if wanted.steer else 0
     flexure = polyfit(steers, [mechanism.flexure(pose).ravel() for pose in level], degree)
     for in_travel, in_steer in DEGREES:
         degrees = in_travel, in_steer if wanted.steer else 0
-        coefficients, errors = fitted(poses[:, 2], np.repeat(steers, SAMPLES), samples, degrees)
+        coefficients, errors = fitted(poses[:, 2], np.tile(steers, SAMPLES), samples, degrees)
         if (np.abs(errors) < ALLOWED).all():
             return Kinematics(covered, coefficients, abs(ratios[0]), flexure.T.reshape(6, 6, -1))
     worst = poses[np.abs(errors / ALLOWED).max(axis=1).argmax()]
     raise mechanism.locks(worst, worst, "nearly locks")
 
 
-def steered_poses(mechanism: Mechanism, max_angle: float) -> tuple[np.ndarray, list[Pose]]:
+def steered_poses(mechanism: Mechanism, max_angle: float) -> tuple[np.ndarray, Pose]:
     """Mean steer angles from lock to lock, and the left wheel's pose at each, at rest height."""
     if not max_angle:
-        return np.zeros(1), [mechanism.rest]
+        return np.zeros(1), mechanism.rest[None]
 
-    def mean_steer(pair: list[Pose]) -> float:
+    def mean_steer(poses: Pose) -> np.ndarray:
         """The right wheel mirrors the left one at the opposite rack position."""
-        return (mechanism.steer(pair[0]) - mechanism.steer(pair[1])) / 2
+        angles = mechanism.steer(poses)
+        return (angles - angles[::-1]) / 2
 
-    pair, rack = [mechanism.rest] * 2, 0.0
-    while (angle := abs(mean_steer(pair))) < max_angle:
+    pair, rack = np.zeros((2, 7)), 0.0
+    while (angle := abs(mean_steer(pair)[0])) < max_angle:
         if rack > 1:
             raise InputError(f"{mechanism.where}: the rack does not steer. Correct the tie_rod.")
         # Slowing toward full lock, the last step goes no farther than it must.
         to_go = rack * (max_angle - angle) / angle if angle else np.inf
         rack += np.clip(to_go / 2, LONGEST_MOVE / 100, LONGEST_MOVE)
-        pair = [mechanism.moved(p, 0, side * rack) for p, side in zip(pair, (1, -1), strict=True)]
+        pair = mechanism.moved(pair, 0, [rack, -rack])
 
-    poses = [pair[1]]
-    for position in _crowding_the_ends(-rack, rack)[1:]:
-        poses.append(mechanism.moved(poses[-1], 0, position))
-    return np.array([mean_steer([a, b]) for a, b in zip(poses, poses[::-1], strict=True)]), poses
+    poses = mechanism.moved(np.zeros((SAMPLES, 7)), 0, _crowding_the_ends(-rack, rack))
+    return mean_steer(poses), poses
 
 
-def _swept(mechanism: Mechanism, level: list[Pose], over: Range) -> np.ndarray:
-    """Each of the poses, taken from full droop to full bump. Straight ahead goes first, so
-    that a lock which steering does not cause is not reported with a steer angle."""
+def _swept(mechanism: Mechanism, level: Pose, over: Range) -> Pose:
+    """All of the poses at each travel from full droop to full bump. Straight ahead goes first,
+    so that a lock which steering does not cause is not reported with a steer angle."""
     for travel in (over.bump, -over.droop):
         mechanism.moved(mechanism.rest, travel, 0)
-    poses = []
-    for pose in level:
-        for travel in _crowding_the_ends(-over.droop, over.bump):
-            poses.append(pose := mechanism.moved(pose, travel, pose[RACK]))
-    return np.array(poses)
+    swept = [level]
+    for travel in _crowding_the_ends(-over.droop, over.bump):
+        swept.append(mechanism.moved(swept[-1], travel, level[:, RACK]))
+    return np.vstack(swept[1:])
 
 
 def _crowding_the_ends(low: float, high: float) -> np.ndarray:

@@ -10,7 +10,7 @@ from vdmodels.suspension.rotation import angular_rate, heading, turned
 from vdmodels.symbolic import Expr
 from vdmodels.vehicle.linkage import Link, Linkage, Mounts, Point
 
-LONGEST_MOVE = 0.004  # m of travel or rack between two solutions, so that none changes branch
+LONGEST_MOVE = 0.005  # m of travel or rack between two solutions, so that none changes branch
 LOCKED = 0.1  # the constraints' determinant over that at rest
 FREE = [0, 1, 3, 4, 5]  # of a pose; its z is the travel
 
@@ -39,7 +39,9 @@ class Mechanism:
         assert spring
         lengths = ca.vertcat(*map(self._length, (spring, linkage.damper or spring)))
         both = ca.vertcat(constraints, lengths)
-        self._evaluate = ca.Function("legs", [pose], [both, ca.jacobian(both, pose)])
+        rows = ca.densify(ca.horzcat(both, ca.jacobian(both, pose)))
+        self._evaluate = ca.Function("legs", [pose], [ca.vec(rows.T)])
+        self._heading = ca.Function("heading", [pose], [heading(pose[3:6])])
 
         self.rest = np.zeros(7)
         values, slopes = self._legs(self.rest)
@@ -50,18 +52,22 @@ class Mechanism:
         if np.linalg.cond(slopes[:5, FREE]) > 1e4:
             raise self.locks(self.rest, self.rest, "cannot be assembled")
 
-    def moved(self, start: Pose, travel: float, rack: float) -> Pose:
-        """The pose at this travel and rack position, reached in small steps from `start`."""
-        distance = max(abs(travel - start[Z]), abs(rack - start[RACK]))
-        count = int(distance / LONGEST_MOVE) + 1
-        pose = start
-        for target in np.linspace(start[[Z, RACK]], (travel, rack), count + 1)[1:]:
-            pose = self._solved(pose, *target)
-        return pose
+    def moved(self, start: Pose, travel: Expr, rack: Expr) -> Pose:
+        """The pose at this travel and rack position, reached in small steps from `start`.
+
+        Like `lengths` and `steer`, it also takes many poses at once, as rows.
+        """
+        poses = np.array(start, ndmin=2)
+        begin, end = poses[:, [Z, RACK]], np.empty((len(poses), 2))
+        end[:, 0], end[:, 1] = travel, rack
+        count = int(np.abs(end - begin).max() / LONGEST_MOVE) + 1
+        for targets in np.linspace(begin, end, count + 1)[1:]:
+            poses = self._solved(poses, targets)
+        return poses.reshape(np.shape(start))
 
     def lengths(self, pose: Pose) -> np.ndarray:
         """Of the spring and the damper."""
-        return self._legs(pose)[0][5:]
+        return self._legs(pose)[0][..., 5:]
 
     def per_travel(self, pose: Pose) -> tuple[Pose, np.ndarray]:
         """How fast the pose, and the spring's and damper's lengths, change with travel."""
@@ -79,8 +85,9 @@ class Mechanism:
         ).full()
         return rates
 
-    def steer(self, pose: Pose) -> float:
-        return float(heading(ca.DM(pose[3:6])))
+    def steer(self, pose: Pose) -> np.ndarray:
+        """The wheel's angle, left positive."""
+        return self._heading(pose.T).full().reshape(pose.shape[:-1])
 
     def joints(self, pose: Pose) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Both ends of each link, the strut, the spring and the damper, for drawings."""
@@ -93,21 +100,25 @@ class Mechanism:
         points = ca.Function("joints", [self._pose], [ca.horzcat(*pair) for pair in ends.values()])
         return {name: tuple(p.full().T) for name, p in zip(ends, points.call([pose]), strict=True)}
 
-    def _solved(self, near: Pose, travel: float, rack: float) -> Pose:
-        pose = near.copy()
-        pose[[Z, RACK]] = travel, rack
+    def _solved(self, near: Pose, targets: np.ndarray) -> Pose:
+        poses = near.copy()
+        poses[:, [Z, RACK]] = targets
         for _ in range(12):
-            values, slopes = self._legs(pose)
-            if not np.linalg.det(slopes[:5, FREE]) / self._rest_determinant > LOCKED:
+            values, slopes = self._legs(poses)
+            errors, slopes = values[:, :5, None], slopes[:, :5, FREE]
+            failed = ~(np.linalg.det(slopes) / self._rest_determinant > LOCKED)
+            if failed.any():
                 break
-            if np.abs(values[:5]).max() < 1e-12:
-                return pose
-            pose[FREE] -= np.linalg.solve(slopes[:5, FREE], values[:5])
-        raise self.locks(near, pose, "locks")
+            failed = np.abs(errors).max(axis=(1, 2)) > 1e-12
+            if not failed.any():
+                return poses
+            poses[:, FREE] -= np.linalg.solve(slopes, errors)[..., 0]
+        raise self.locks(near[failed.argmax()], poses[failed.argmax()], "locks")
 
     def _legs(self, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
-        values, slopes = self._evaluate(pose)
-        return values.full().ravel(), slopes.full()
+        """The five constraints and the two lengths, and their slopes against the pose."""
+        both = self._evaluate(pose.T).full().T.reshape(*pose.shape[:-1], 7, 8)
+        return both[..., 0], both[..., 1:]
 
     def locks(self, last: Pose, wanted: Pose, verb: str) -> Locks:
         """Blames the links that are closest to working against each other."""

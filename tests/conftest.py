@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.ladder import ladder
 from vdfmu.building import build
 from vdfmu.cli import main
 from vdfmu.fmu import Fmu
-from vdmodels.rungs import RUNGS
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,7 +46,7 @@ def fmu(tmp_path_factory):
         each.close()
 
 
-@pytest.fixture(params=list(RUNGS))
+@pytest.fixture(params=ladder())
 def rung(request):
     return request.param
 

@@ -37,7 +37,9 @@ def operands(a: Node, b: Node) -> list[Pair]:
     if a.op not in COMMUTATIVE or b.op not in COMMUTATIVE:
         return straight
     crossed = list(zip(a.arguments, b.arguments[::-1], strict=True))
-    return max(straight, crossed, key=lambda pairs: sum(_likeness(*p, LOOKAHEAD) for p in pairs))
+    return max(
+        straight, crossed, key=lambda pairs: sum(_likeness(x, y, LOOKAHEAD) for x, y in pairs)
+    )
 
 
 def _match(a: Node, b: Node) -> bool:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from tests.ladder import ladder
 from tests.numeric import Numeric
 from vdfmu import SimulationError
-from vdmodels.rungs import RUNGS
 from vdmodels.signals import WHEELS
 from vdmodels.symbolic import Pair
 from vdmodels.tires.pacejka import Pacejka
@@ -18,7 +18,7 @@ OPEN = {f"{a}_differential_{key}": 0 for a in ("front", "rear") for key in ("loc
 NO_AIR = {"aero_air_density": 0}
 
 
-@pytest.fixture(params=list(RUNGS)[3:])
+@pytest.fixture(params=ladder("twin_track"))
 def rung(request):
     return request.param
 

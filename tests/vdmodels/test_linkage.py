@@ -105,7 +105,7 @@ def exact_pose(linkage, travel, rack, guess):
         def carried(point):
             return (
                 center
-                + [*unknown[:2], travel]
+                + np.append(unknown[:2], travel)
                 + Rotation.from_rotvec(unknown[2:]).apply(point - center)
             )
 

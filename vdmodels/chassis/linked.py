@@ -13,7 +13,7 @@ from vdmodels.masses import wheel_center
 from vdmodels.steering import steer_angle
 from vdmodels.suspension.axle import kinematics
 from vdmodels.suspension.kinematics import evaluate
-from vdmodels.suspension.rotation import angular_rate, heading, spin_axis, after_steering, turned
+from vdmodels.suspension.rotation import after_steering, angular_rate, heading, spin_axis, turned
 from vdmodels.symbolic import Expr, clamp
 
 CENTER, GIBBS, SPRING, DAMPER = slice(0, 3), slice(3, 6), 6, 7

@@ -196,7 +196,7 @@ class Vehicle(Section):
     def files(self) -> tuple[Path, ...]:
         """All that it was read from: its file, those that it extends, and those that they name."""
         axles = (self.front, self.rear)
-        named = [*(a.tire.file for a in axles), *(a.linkage and a.linkage.table for a in axles)]
+        named = [*(a.tire.file for a in axles), *(a.linkage.table for a in axles if a.linkage)]
         return (*self._files, *filter(None, named))
 
     @property

@@ -31,8 +31,12 @@ def spin_wheels(
     torques = {}
     for axle, pair in SIDES.items():
         sides = [wheels[w].braked(powertrain.at(w), forces[w], loads[w]) for w in pair]
+        # A differential compares the wheels with each other, not with their own brakes.
+        shafts = [
+            each._replace(momentum=wheels[w].momentum) for w, each in zip(pair, sides, strict=True)
+        ]
         clutch = clutch_torque(
-            axle_of(eq.car, axle).differential, powertrain.drive.at(axle), *sides
+            axle_of(eq.car, axle).differential, powertrain.drive.at(axle), *shafts
         )
         for place, braked, gain in zip(pair, sides, (-clutch, clutch), strict=True):
             torques[place] = SpinTorques(powertrain.at(place).drive + gain, braked.net(gain))

@@ -43,6 +43,7 @@ class Wheel:
         self.tire = mount(eq, place, leans=not ca.SX(motion.camber).is_zero())
         self.radius = self.axle.tire.radius
         self.omega = eq.state(f"omega_{place}", start=eq.parameter("vx0") / self.radius)
+        self.momentum = self.axle.wheel_inertia * self.omega
         self.rolling = self.omega - motion.hub_spin
 
         # At rest the deflection is kept in body axes, so that steering cannot walk a parked car.

@@ -131,13 +131,13 @@ def test_windows(built):
 
 
 def test_a_big_stack_frame_and_every_function_of_a_kernel_link_everywhere():
-    text = f"""#include <math.h>
+    text = f"""#include "elementary.h"
     #ifdef _WIN32
     __declspec(dllexport)
     #endif
     __attribute__((visibility("default"))) double deep(double x, int i) {{
         volatile double frame[20000];
-        frame[i] = {" + ".join(f"{name}(x)" for name in FUNCTIONS)};
+        frame[i] = {" + ".join(f"vd_{name}(x)" for name in FUNCTIONS)};
         return frame[i];
     }}"""
     library = lief.PE.parse(libraries("deep", [Source("deep.c", text)], PLATFORMS)[WINDOWS])

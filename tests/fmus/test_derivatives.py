@@ -49,6 +49,9 @@ def generic_values(car):
         variable = car.variables[name]
         start = MOTION.get(name, float(variable.start)) or (20 if "N" in variable.unit else 0.01)
         factor, high = 1 + random.uniform(0.01, 0.05), float(variable.max or math.inf)
+        # A linkage cannot steer beyond its own lock. The host's slopes must not lift the wheels.
+        high = start if name == "steering_max_angle" else high
+        start = 1e-4 if re.fullmatch(r"road_slope_._\w\w", name) else start
         values[name] = start * factor if start * factor < high else start / factor
     return values
 
@@ -219,7 +222,7 @@ def test_bad_requests_are_errors(fmu, known, seed, message):
 
 
 def test_the_tape_knows_every_operation_that_is_printed():
-    evaluated = re.findall(r"case VD_OP_(\w+):", (RUNTIME / "derivatives.c").read_text())
+    evaluated = re.findall(r"case VD_OP_(\w+):", (RUNTIME / "interpreter.c").read_text())
     assert {name.lower() for name in evaluated} | {"row"} == set(printer.C) == set(printer.PYTHON)
 
 
@@ -230,5 +233,5 @@ def test_a_block_too_long_for_the_tape_is_refused():
     for _ in range(2**16):
         value = ca.sin(value)
     small.procedures["observe"].append(block("long", [(cell, value)]))
-    with pytest.raises(InputError, match="block 'long' needs more than 65,535 operations"):
+    with pytest.raises(InputError, match="needs more than 65,535 operations"):
         as_tape(small)

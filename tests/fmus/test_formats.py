@@ -86,8 +86,9 @@ def test_formats_agree_over_a_hard_maneuver(fmu, rung):
     ],
 )
 def test_bad_values_are_errors_that_name_the_variable(fmu, format, values, message):
-    with pytest.raises(SimulationError, match=message):
-        fmu("single_track", "sedan", format).start(**values)
+    car = fmu("single_track", "sedan", format)
+    with pytest.raises(SimulationError, match=message), car.start(**values) as run:
+        run.step(0.001)
 
 
 def test_a_fixed_parameter_counts_until_time_moves(fmu, format):

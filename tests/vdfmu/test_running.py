@@ -111,7 +111,7 @@ def test_the_summary_and_the_default_rung(cli):
     status, output, errors = cli(*command, "--json")
     data = json.loads(output)
     assert (status, data["samples"], data["stopped"]) == (0, 501, None)
-    assert "sports_full_car" in errors
+    assert "sports_compliant" in errors
     assert data["summary"]["fz_fl"]["min"] == 0 and data["summary"]["z"]["max"] > 1.6
 
 

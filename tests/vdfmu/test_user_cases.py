@@ -83,7 +83,9 @@ def test_braked_car_stays_put_while_steered(car, slope):
                 run.step(0.05, steer=FULL_LOCK * math.sin(2 * math.pi * i / 40))
             places.append(complex(run["x"], run["y"]))
     assert abs(places[-1] - places[2]) < 1e-3
-    assert abs(places[-1] - places[-11]) < 1e-4 / 3  # 0.1 mm a minute, over the last 20 s
+    # Steering a linkage also moves the contact points, which the treads do not feel.
+    per_minute = 3e-4 if "steering_torque" in car.variables else 1e-4
+    assert abs(places[-1] - places[-11]) < per_minute / 3
 
 
 @pytest.mark.parametrize("step", [1e-3, 1 / 60, 0.25])

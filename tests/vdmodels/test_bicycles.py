@@ -16,6 +16,7 @@ from vdmodels.vehicle import load, presets
 M, A, B, H, IZ, R, G = 1500, 1.2, 1.5, 0.55, 2500, 0.32, 9.80665
 L, CF, CR = A + B, 90e3, 130e3
 M_EFF = M + 4 * 1.2 / R**2
+TIGHT = {"max_step": 2e-5, "step_tolerance": 1e-7}  # to test the equations, not the integrator
 FREE = {
     "aero_drag_coefficient": 0,
     "front_tire_rolling_resistance": 0,
@@ -63,7 +64,7 @@ def test_actuators_lag_and_limit_the_rate(fmu, rung, vehicle_file):
         "steer": {"time_constant": 0.1, "rate_limit": 0.5},
         "brake": {"time_constant": 0.2},
     }
-    with fmu(rung, vehicle_file(actuators=actuators)).start(steer=0.1) as run:
+    with fmu(rung, vehicle_file(actuators=actuators)).start(steer=0.1, **TIGHT) as run:
         assert run["steer_angle"] == 0.1
         run.step(0.4, steer=0.5, brake=1)
         assert run["steer_angle"] == pytest.approx(0.1 + 0.5 * 0.4)
@@ -89,7 +90,7 @@ def test_linear_is_the_textbook_system(fmu, vx):
             [0, 0, 0],
         ]
     )
-    with fmu("linear").start(vx0=vx, steer=0.2, **FREE) as run:
+    with fmu("linear").start(vx0=vx, steer=0.2, **FREE, **TIGHT) as run:
         run.step(0.15)
         expected = expm(system * 0.15) @ [0, 0, 0.2]
         assert [run["vy"], run["yaw_rate"]] == pytest.approx(expected[:2], rel=1e-7)
@@ -197,7 +198,7 @@ def test_the_integrator_matches_a_tight_reference(fmu, rung):
     numeric = Numeric("sedan", rung)
     rates, start = numeric.ode(**values)
     reference = solve_ivp(rates, (0, 2), start, "LSODA", rtol=1e-10, atol=1e-12).y[:, -1]
-    with fmu(rung).start(**values) as run:
+    with fmu(rung).start(**values, **TIGHT) as run:
         run.step(2)
         assert [run[name] for name in numeric.states] == pytest.approx(reference, 1e-5, 1e-7)
 

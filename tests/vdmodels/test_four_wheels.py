@@ -132,6 +132,7 @@ def test_mirrored_inputs_give_mirrored_results(fmu, rung):
             run.step(0.8, steer=-0.05 * sign, throttle=0, brake=0.6)
             ends.append({name: run[name] for name in car.names("output")})
     odd = "y yaw vy yaw_rate ay sideslip steer_angle roll roll_rate accelerometer_y fy slip_angle"
+    odd += " steering_torque"
     for name, value in ends[0].items():
         stem, _, wheel = name.rpartition("_")
         if wheel in WHEELS:
@@ -197,7 +198,7 @@ def test_random_cars_and_inputs_stay_finite(fmu, rung, seed):
     values = {
         name: float(np.clip(float(v.start) * random.uniform(0.75, 1.3), float(v.min), float(v.max)))
         for name, v in car.variables.items()
-        if v.causality == "parameter" and v.min and v.max
+        if v.causality == "parameter" and v.min and v.max and name != "steering_max_angle"
     }
     values |= {"vx0": random.uniform(-10, 50), "rear_differential_locking": random.choice([0, 1])}
     with car.start(**values) as run:

@@ -131,7 +131,9 @@ def test_the_fit_is_within_a_hundredth_of_a_degree_and_a_tenth_of_a_millimeter(p
     assert fitted.range.bump >= axle.bump_travel and fitted.range.droop >= axle.droop_travel
 
     def heading(rack):
-        pose = exact_pose(axle.linkage, 0, rack, [0, 0, 0, 0, 5 * rack])
+        pose = np.zeros(5)
+        for share in (0.5, 0.8, 1):
+            pose = exact_pose(axle.linkage, 0, share * rack, pose)
         axis = Rotation.from_rotvec(pose[2:]).apply([0, 1, 0])
         return -math.atan2(axis[0], axis[1])
 
@@ -145,7 +147,7 @@ def test_the_fit_is_within_a_hundredth_of_a_degree_and_a_tenth_of_a_millimeter(p
         steer, rack = share * fitted.range.steer, 0
         if steer:
             (rack,) = fsolve(
-                lambda s, to=steer: (heading(s[0]) - heading(-s[0])) / 2 - to, 0.05 * steer
+                lambda s, to=steer: (heading(s[0]) - heading(-s[0])) / 2 - to, 0.1 * math.sin(steer)
             )
         x, y, *gibbs, _, _ = fitted.at(travel, steer).full().ravel()
         rotation = Rotation.from_quat([*gibbs, 1])

@@ -45,7 +45,7 @@ def accelerations(
         travel[place] = pushed / ca.sumsqr(path)
         masses.append((corner.mass, center, held + path * travel[place]))
 
-    spin = sum(c.axle.wheel_inertia * c.wheel.omega * c.spin_axis for c in corners.values())
+    spin = sum(c.wheel.momentum * c.spin_axis for c in corners.values())
     turning = sprung.inertia * alpha + ca.cross(omega, sprung.inertia * omega + spin)
     residual = ca.vertcat(
         sum(m * a for m, _, a in masses) - loads.force,

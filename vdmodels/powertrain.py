@@ -69,7 +69,9 @@ def clutch_torque(differential: Any, axle_drive: Expr, left: Braked, right: Brak
     least = ca.fmax(left.holding - left.capacity, -right.holding - right.capacity)
     most = ca.fmin(left.holding + left.capacity, -right.holding + right.capacity)
     preload = ca.if_else(differential.locking < 1, differential.preload, 1e12)
-    return saturate((least + most) / 2, (preload + differential.locking * ca.fabs(axle_drive)) / 2)
+    limit = (preload + differential.locking * ca.fabs(axle_drive)) / 2
+    # Saturating zero at zero has a slope of 1/4, so an open differential would lock in Jacobians.
+    return ca.if_else(limit > 0, saturate((least + most) / 2, limit), 0)
 
 
 def _split(total: Expr, front_share: Expr) -> Axles:

@@ -129,6 +129,50 @@ def run(
 
 
 @app.command()
+def linearize(
+    vehicle: Vehicle,
+    rung: Annotated[str, Option(help="Any rung, such as linear or full_car.")],
+    speed: Annotated[float, Option(help="vx in m/s, negative in reverse.")],
+    lateral_acceleration: Annotated[float, Option(help="Of a steady turn, in m/s2.")] = 0,
+    curvature: Annotated[float, Option(help="Of a steady turn, in 1/m; left positive.")] = 0,
+    lateral: Annotated[bool, Option("--lateral", help="Hold the speed constant.")] = False,
+    path_error: Annotated[bool, Option("--path-error", help="Errors from a path.")] = False,
+    dt: Annotated[float | None, Option(help="Sample time in s. Default: continuous.")] = None,
+    method: Annotated[str, Option(help="For --dt: exact or euler.")] = "exact",
+    ports: Ports = None,
+    settings: Annotated[
+        Names, Option("--set", metavar="NAME=VALUE", help="A parameter or a constant input.")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .mat or .npz file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Trim a rung, straight or in a turn, and give A, B, C and D. --set and --with repeat."""
+    from vdfmu import linearizing
+    from vdfmu.settings import assignments
+
+    system = linearizing.linearize(
+        vehicle,
+        rung,
+        speed,
+        lateral_acceleration=lateral_acceleration,
+        curvature=curvature,
+        lateral=lateral,
+        path_error=path_error,
+        dt=dt,
+        method=method,
+        ports=_split(ports),
+        set=assignments(settings or ()),
+        output=output,
+    )
+    if as_json:
+        _print_json(linearizing.as_data(system))
+    else:
+        linearizing.show(system)
+    if output:
+        typer.echo(f"wrote {output}", err=True)
+
+
+@app.command()
 def tire(
     file: Annotated[Path, Argument(metavar="TIR", help="A Magic Formula .tir file.")],
     at: Annotated[
@@ -150,6 +194,23 @@ def tire(
         typer.echo(tires.as_csv(summary), nl=False)
     else:
         tires.show(summary)
+
+
+@app.command()
+def kc(
+    vehicle: Vehicle,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
+    plot: Annotated[Path | None, Option(help="Curves and drawings: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the suspension's kinematics and compliance, as a test rig would."""
+    from vdfmu import rig
+
+    result = rig.kc(vehicle, output=output, plot=plot)
+    if as_json:
+        _print_json(rig.as_data(result))
+    else:
+        rig.show(result)
 
 
 def _split(lists: Names) -> list[str]:

@@ -114,6 +114,19 @@ class Simulation:
             raise self._failure()
         self.time += duration
 
+    def reader(self, names: Sequence[str]) -> Callable[[], list[float]]:
+        """A function that reads these real variables in one call, for a loop that must be fast."""
+        get, cells = self._transfer("Get", False, names), (c_double * len(names))()
+
+        def read() -> list[float]:
+            if not self._instance.component:
+                _closed()
+            if get(cells):
+                raise self._failure()
+            return cells[:]
+
+        return read
+
     def play(
         self,
         inputs: Sequence[str],

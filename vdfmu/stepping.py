@@ -1,6 +1,6 @@
 """Driving an FMU, which holds its inputs over a step, along a table that ramps between rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ MAX_SAMPLES = 1_000_000  # and rows of inputs; counted at RATE when the rate is 
 
 _SAME_TIME = 1e-6  # s; times counted from 1970 are this coarse
 _CHUNK = 1000  # holds between two updates of the progress bar
+_WATCHED_CHUNK = 100  # and between two looks at whether the run is over
 
 # A ramp is played as two holds. The short second one has the ramp's last value, so that fast
 # states and direct outputs do not lag, and the first one's value keeps the mean. A share of 2/3
@@ -39,23 +40,31 @@ def simulate(
     rate: float = RATE,
     *,
     progress: bool = False,
+    only: Sequence[str] = (),
+    until: Callable[[Simulation], bool] | None = None,
 ) -> Run:
-    """Runs from the table's first time to its last, or until the FMU stops."""
-    names, outputs = list(table.columns), fmu.names("output")
+    """Runs from the table's first time to its last, or until the FMU stops.
+
+    With `only`, records just those outputs and no parameters. `until` is asked every 100 holds.
+    """
+    names, outputs = list(table.columns), only or fmu.names("output")
+    chunk = _WATCHED_CHUNK if until else _CHUNK
     samples = sample_times(table, rate)
     holds = _holds(table, samples, np.array([fmu.variable(n).type == "Boolean" for n in names]))
     recorded, stopped = np.empty((len(samples), len(outputs))), ""
 
     first = dict(zip(names, holds.values[0].tolist(), strict=True))
     with Simulation(fmu, {**settings, **first}, float(table.time[0])) as car:
-        parameters = {name: car[name] for name in fmu.names("parameter")}
+        parameters = {} if only else {name: car[name] for name in fmu.names("parameter")}
         inputs = {name: np.full(len(samples), car[name]) for name in fmu.names("input")}
-        starts = range(0, len(holds.durations), _CHUNK)
+        starts = range(0, len(holds.durations), chunk)
         try:
             for start in tracked(starts, lambda _: f"at {car.time:.0f} s") if progress else starts:
-                values, durations, sampled = (part[start : start + _CHUNK] for part in holds)
+                values, durations, sampled = (part[start : start + chunk] for part in holds)
                 into = recorded[car.recorded : car.recorded + sampled.sum()]
                 car.play(names, values, durations, outputs, sampled, into)
+                if until and until(car):
+                    break
         except SimulationError as error:
             if not car.recorded:
                 raise

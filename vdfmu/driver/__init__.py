@@ -1,0 +1,1 @@
+"""A driver for any rung, who knows only what the FMU's parameters and outputs tell."""

@@ -1,0 +1,188 @@
+"""What a driver can work out about a car from its FMU's parameters."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from vdfmu.fmu import Fmu
+from vdfmu.results import Outline
+from vdmodels.ground import GRAVITY
+
+ASSUMED_FRICTION = 1.0  # on rungs whose tires have no limit
+_RIGID = 1e5  # cornering stiffness over load, in 1/rad, that stands for tires that do not slip
+_STIFFENING = 0.7  # a typical tire's cornering stiffness grows with this power of its load
+
+
+class Axle(NamedTuple):
+    load: float  # at rest
+    downforce: float  # at 1 m/s
+    stiffness: float  # at rest
+    side_friction: float
+    drive_friction: float
+    load_sensitivity: float
+
+    def load_at(self, speed: float) -> float:
+        return max(self.load + self.downforce * speed**2, 0.1 * self.load)
+
+    def stiffness_at(self, speed: float) -> float:
+        return self.stiffness * (self.load_at(speed) / self.load) ** _STIFFENING
+
+    def bearing(self, load: float) -> float:
+        """What the friction multiplies: less than the load, where that is above the static one."""
+        return load * max(1 - self.load_sensitivity * (load / self.load - 1), 0.5)
+
+
+class Car:
+    """Estimates, good enough to choose inputs by. `settings` override the FMU's own values."""
+
+    def __init__(self, fmu: Fmu, settings: Mapping[str, float]) -> None:
+        self.fmu, self.settings = fmu, settings
+        with fmu.start(**settings) as car:  # which also refuses values out of range
+            self._calculated = {name: car[name] for name in fmu.names("calculatedParameter")}
+        self.slips = self.has("slip_angle_fl")
+        self.saturates = self.has("slip_ratio_fl")  # its tires have a limit
+        self.mass, self.lock = self["mass"], self["steering_max_angle"]
+        self.a, self.b = self["cg_to_front"], self["cg_to_rear"]
+        self.wheelbase, self.height = self.a + self.b, self.get("cg_height", 0.0)
+        self.steer_rate = self.get("actuators_steer_rate_limit", math.inf)
+        self.drive_share = self["drive_front_share"]
+
+        self._air = self["aero_air_density"] * self["aero_frontal_area"] / 2
+        self._drag = self._air * self["aero_drag_coefficient"]
+        self._power = self["drive_max_power"]
+        self.inertia, self._rolling, self.brake_force, self._pull = self.mass, 0.0, 0.0, 0.0
+        braked = self._weight("front") if self["brakes_ebd"] else self["brakes_front_share"]
+        for axle, brake, drive in (
+            ("front", braked, self.drive_share),
+            ("rear", 1 - braked, 1 - self.drive_share),
+        ):
+            radius, resistance = (
+                self[f"{axle}_tire_radius"],
+                self[f"{axle}_tire_rolling_resistance"],
+            )
+            self.inertia += 2 * self[f"{axle}_wheel_inertia"] / radius**2
+            self._rolling += resistance * self._weight(axle) * self.mass * GRAVITY
+            self._drag += resistance * self._downforce(axle)
+            self.brake_force += brake * self["brakes_max_torque"] / radius
+            self._pull += drive * self["drive_max_torque"] * self["drive_final_drive"] / radius
+        self._slope = self["road_slope_x"], self["road_slope_y"]
+
+    def has(self, name: str) -> bool:
+        return name in self.fmu.variables
+
+    def __getitem__(self, name: str) -> float:
+        value = self.settings.get(name, self.fmu.variable(name).start)
+        if value is None:
+            return self._calculated[name]
+        return float({"true": 1, "false": 0}.get(value, value))
+
+    def get(self, name: str, default: float) -> float:
+        return self[name] if self.has(name) else default
+
+    @cached_property
+    def axles(self) -> tuple[Axle, Axle]:
+        return self._axle("front"), self._axle("rear")
+
+    @cached_property
+    def outline(self) -> Outline:
+        """A vehicle file has no body, so this is one of typical proportions."""
+        track = max(self.get(f"{axle}_track", 0.575 * self.wheelbase) for axle in ("front", "rear"))
+        overhang = 0.3 * self.wheelbase
+        return Outline(self.a + overhang, self.b + overhang, 1.16 * track)
+
+    def resistance(self, speed: float) -> float:
+        return self._rolling + self._drag * speed**2
+
+    def climb(self, heading: float) -> float:
+        """The force that a sloping road takes."""
+        x, y = self._slope
+        rise = x * math.cos(heading) + y * math.sin(heading)
+        return self.mass * GRAVITY * rise / math.hypot(1, x, y)
+
+    def cornering_drag(self, ay: float) -> float:
+        """The rungs whose wheels only roll leave it out."""
+        if not self.saturates:
+            return 0.0
+        front, rear = self.axles
+        return (ay / GRAVITY) ** 2 * (
+            front.load**2 / front.stiffness + rear.load**2 / rear.stiffness
+        )
+
+    def drive_force(self, speed: float) -> float:
+        """At full throttle, if the tires hold."""
+        return max(min(self._pull, self._power / max(abs(speed), 1e-9)), 1e-9)
+
+    def side_grip(self, speed: float) -> float:
+        """The lateral acceleration at which an axle slides or the car tips."""
+        track = self.get("front_track", math.inf)
+        tipping = track / (2 * self.height) if self.height else math.inf
+        return GRAVITY * min(
+            min(axle.side_friction * axle.bearing(load), tipping * load) / axle.load
+            for axle in self.axles
+            for load in [axle.load_at(speed)]
+        )
+
+    def traction(self, speed: float, ax: float, front_share: float) -> float:
+        """The force along the car at which an axle slides, if the front has this share of it."""
+        shift = self.mass * ax * self.height / self.wheelbase
+        return min(
+            axle.drive_friction * axle.bearing(max(axle.load_at(speed) + gain, 0.0)) / share
+            for axle, gain, share in zip(
+                self.axles, (-shift, shift), (front_share, 1 - front_share), strict=True
+            )
+            if share
+        )
+
+    def understeer(self, speed: float) -> float:
+        """In rad per m/s²."""
+        front, rear = (axle.load / axle.stiffness_at(speed) for axle in self.axles)
+        return (front - rear) / GRAVITY
+
+    def ay_gain(self, speed: float) -> float:
+        """Per radian of steer, by linear theory, but finite even above the critical speed."""
+        length = self.wheelbase + self.understeer(speed) * speed**2
+        return speed**2 / max(length, 0.1 * self.wheelbase)
+
+    def steer_for(self, ay: float, speed: float) -> float:
+        return min(ay / self.ay_gain(speed), 0.5 * self.lock)
+
+    def ay_from(self, steer: float, speed: float) -> float:
+        return min(abs(steer) * self.ay_gain(speed), self.side_grip(speed))
+
+    def bicycle(self, speed: float) -> np.ndarray:
+        """The rates of vy and yaw rate from vy, yaw rate and steer. The speed may be negative."""
+        rates = np.array([[0, -speed, 0], [0, 0, 0]], float)
+        inertia = self.get("yaw_inertia", self.mass * self.a * self.b)
+        for axle, arm, steered in zip(self.axles, (self.a, -self.b), (1, 0), strict=True):
+            force = axle.stiffness_at(speed) / abs(speed) * np.array([-1, -arm, steered * speed])
+            rates += np.outer([1 / self.mass, arm / inertia], force)
+        return rates
+
+    def settling_time(self, speed: float) -> float:
+        """In which a steering transient dies away, between 2 and 30 s."""
+        decay = -np.linalg.eigvals(self.bicycle(speed)[:, :2]).real.max()
+        lag = self.get("actuators_steer_time_constant", 0.0)
+        return min(max(8 / max(decay, 1e-3) + 8 * lag, 2.0), 30.0)
+
+    def _weight(self, axle: str) -> float:
+        return (self.b if axle == "front" else self.a) / self.wheelbase
+
+    def _downforce(self, axle: str) -> float:
+        return self._air * self.get(f"aero_downforce_{axle}", 0.0)
+
+    def _axle(self, name: str) -> Axle:
+        load, tire = self._weight(name) * self.mass * GRAVITY, f"{name}_tire"
+        sensitivity = self.get(f"{tire}_load_sensitivity", 0.0)
+        overload = load / 2 / self.get(f"{tire}_nominal_load", load / 2) - 1
+        road = max(self.get("road_friction", 1.0), 1e-3) * max(1 - sensitivity * overload, 0.5)
+        return Axle(
+            load,
+            self._downforce(name),
+            max(self.get(f"{name}_cornering_stiffness", _RIGID * load), 1e-3 * load),
+            road * self.get(f"{tire}_lateral_d", ASSUMED_FRICTION),
+            road * self.get(f"{tire}_longitudinal_d", ASSUMED_FRICTION),
+            sensitivity,
+        )

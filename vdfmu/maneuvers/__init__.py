@@ -1,0 +1,61 @@
+"""Standard maneuvers on a built FMU, and their figures.
+
+with Fmu("out/sedan_full_car.fmu") as fmu:
+    run = perform(fmu, "step_steer", speed=20)
+print(run.verdict or run.figures["yaw_rate_overshoot"])
+"""
+
+from vdfmu.driver.ground import Ground
+from vdfmu.fmu import Fmu
+from vdfmu.maneuvers.maneuver import Amplitude, Maneuver
+from vdfmu.maneuvers.transient import STEP_STEER, SWEPT_SINE
+from vdfmu.results import Run
+from vdfmu.settings import Settings
+from vdmodels.errors import InputError
+
+__all__ = ["MANEUVERS", "Amplitude", "Maneuver", "chosen", "perform"]
+
+SLOWEST, FASTEST = 2.0, 150.0  # m/s
+
+MANEUVERS = {each.name: each for each in (STEP_STEER, SWEPT_SINE)}
+
+
+def perform(
+    fmu: Fmu,
+    name: str,
+    *,
+    speed: float | None = None,
+    amplitude: float | None = None,
+    settings: Settings | None = None,
+    brief: bool = False,
+) -> Run:
+    """A figure that the rung cannot give is absent, and so are those of a run that spins.
+
+    `settings` are parameters and constant inputs. `brief` records only what the figures need.
+    A maneuver that the rung cannot do at all raises `UnsuitedRung`.
+    """
+    maneuver, ground = chosen(name, speed, amplitude), Ground(fmu, settings, brief)
+    if "vx0" in ground.settings:
+        raise InputError("A maneuver sets vx0 itself. Give --speed instead.")
+    speed = maneuver.speed if speed is None else speed
+    if amplitude is None and not isinstance(maneuver.amplitude.default, str):
+        amplitude = maneuver.amplitude.default
+
+    run = maneuver.method(ground, speed, amplitude)
+    run.procedure, run.speed = maneuver, speed
+    run.amplitude = run.amplitude if amplitude is None else amplitude
+    run.figures = {figure.name: float(value) for figure, value in run.measured}
+    return run
+
+
+def chosen(name: str, speed: float | None = None, amplitude: float | None = None) -> Maneuver:
+    """Refuses what is wrong for any car, so that none need be built first."""
+    if name not in MANEUVERS:
+        raise InputError(f"There is no maneuver '{name}'. Choose from {', '.join(MANEUVERS)}.")
+    if speed is not None and not SLOWEST <= speed <= FASTEST:
+        raise InputError(f"--speed {speed:g}: give {SLOWEST:g} to {FASTEST:g} m/s.")
+    meaning, unit, _, low, high = MANEUVERS[name].amplitude
+    if amplitude is not None and not low <= amplitude <= high:
+        span = f"{low:g} to {high:g} {unit}".removesuffix(" 1")
+        raise InputError(f"--amplitude {amplitude:g}: give {span} for {name} ({meaning.lower()}).")
+    return MANEUVERS[name]

@@ -1,0 +1,73 @@
+"""How a maneuver is declared, and the measures that several share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vdfmu.driver.ground import Ground
+from vdfmu.results import Procedure, Run
+from vdmodels.errors import InputError
+
+KMH = 1 / 3.6  # in m/s
+
+
+class Amplitude(NamedTuple):
+    meaning: str
+    unit: str
+    default: float | str  # words, where it depends on the car; then the method gets None
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Maneuver(Procedure):
+    speed: float  # the default, in m/s
+    amplitude: Amplitude
+    method: Callable[[Ground, float, Any], Run]  # of the speed and the amplitude
+    road: str | None = None  # that the FMU must be built with
+
+
+def steer_amplitude(default: str) -> Amplitude:
+    return Amplitude("Road-wheel angle, left positive", "rad", default, -1.3, 1.3)
+
+
+def steer_or_default(ground: Ground, steer: float | None, default: float) -> float:
+    if steer is None:
+        return default
+    if not 1e-6 <= abs(steer) <= ground.car.lock:
+        raise InputError(
+            f"--amplitude {steer:g}: give the road wheels' angle in rad, "
+            f"other than 0 and within the full lock of {ground.car.lock:g}."
+        )
+    return steer
+
+
+def where_reaching(signal: np.ndarray, level: float, other: np.ndarray) -> float:
+    """The value of `other` when the signal first rises to the level, between two samples."""
+    after = int((signal >= level).argmax())
+    pair = slice(max(after - 1, 0), after + 1)
+    return float(np.interp(level, signal[pair], other[pair]))
+
+
+def peak(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Where y is highest and its value there, from a parabola through three even samples."""
+    top = int(y.argmax())
+    if not 0 < top < len(y) - 1:
+        return float(x[top]), float(y[top])
+    before, highest, after = y[top - 1 : top + 2]
+    shift = (before - after) / (2 * (before - 2 * highest + after))
+    return x[top] + shift * (x[top + 1] - x[top]), highest - (before - after) * shift / 4
+
+
+def highest_passing(passes: Callable[[float], bool], low: float, high: float, step: float) -> float:
+    """By bisection to within `step`, taking it that `low` passes and `high` does not."""
+    while high - low > step:
+        middle = (low + high) / 2
+        low, high = (middle, high) if passes(middle) else (low, middle)
+    return low
+
+
+def distance_driven(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())

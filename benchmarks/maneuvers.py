@@ -25,7 +25,7 @@ class Maneuver(NamedTuple):
 
 MANEUVERS = {
     "lane change": Maneuver(
-        4, lambda t: {"steer": 0.09 * math.sin(math.pi * t) * (t < 2)}, {"vx0": 25, "throttle": 0.2}
+        4, lambda t: {"steer": 0.12 * math.sin(math.pi * t) * (t < 2)}, {"vx0": 25, "throttle": 0.2}
     ),
     "locked stop": Maneuver(4, lambda t: {"brake": float(t >= 0.2), "steer": 0.02}, {"vx0": 25}),
     "jump": Maneuver(5, lambda t: {}, {"vx0": 15, "throttle": 0.077}, "sports", "jump"),
@@ -56,3 +56,8 @@ def errors(series: dict[str, np.ndarray], reference: dict[str, np.ndarray]) -> d
         if np.ptp(exact, axis=1).max() > 1e-6:
             found[quantity] = float(np.abs(ours - exact).max() / np.ptp(exact))
     return found
+
+
+def is_impact(maneuver: Maneuver, quantity: str) -> bool:
+    """Whether it is a force or an acceleration on an uneven road."""
+    return bool(maneuver.road) and quantity.startswith(IMPACT)

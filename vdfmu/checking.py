@@ -1,16 +1,19 @@
 """`vdfmu check`: the closed-form checks on archives, and their table."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import isnan
 from pathlib import Path
 from typing import Any
 
+from joblib import Parallel, cpu_count, delayed
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from vdfmu.checks import Report, check_fmu
 from vdfmu.console import out, tracked
+
+WORTH_A_PROCESS = 8  # FMUs; fewer are checked before another process has started
 
 
 class CheckFailed(Exception):
@@ -25,7 +28,12 @@ class CheckFailed(Exception):
 def check(*fmus: str | Path) -> list[Report]:
     """Runs each archive in fmpy against the closed forms."""
     paths = [Path(fmu) for fmu in fmus]
-    return [check_fmu(path) for path in tracked(paths, lambda path: f"checking {path.name}")]
+    workers = min(cpu_count(), 1 + len(paths) // WORTH_A_PROCESS)
+    reports = Parallel(workers, return_as="generator", batch_size=1)(
+        delayed(check_fmu)(path.absolute()) for path in paths
+    )
+    named = zip(tracked(paths, lambda path: f"checking {path.name}"), reports, strict=True)
+    return [replace(report, fmu=path) for path, report in named]
 
 
 def as_data(report: Report) -> dict[str, Any]:

@@ -52,7 +52,7 @@ class FastMode(NamedTuple):
     cause: str  # names the parameters that make it fast
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     rung: str
     description: str

@@ -67,6 +67,45 @@ def at_each_wheel(**signals: Signal) -> dict[str, Signal]:
     return {name: s for name, s in at_each_place(**signals).items() if name.endswith(WHEELS)}
 
 
+def at_each_axle(**signals: Signal) -> dict[str, Signal]:
+    """`front_name` and `rear_name`, like the keys of a vehicle file."""
+    return {
+        f"{axle}_{name}": replace(signal, description=signal.description.format(axle))
+        for name, signal in signals.items()
+        for axle in ("front", "rear")
+    }
+
+
+# Calculated parameters: a linkage's slopes at rest. Toe and side force are positive inward, and
+# camber with the top outward. Compliances are for a turn, with the spring's length held.
+SUSPENSION_FIGURES = {
+    **at_each_axle(
+        bump_steer=Signal("rad/m", "Toe-in of a {} wheel per rise"),
+        anti_dive_slope=Signal("1", "Forward motion of a braked {} tire's contact point per rise"),
+        wheel_path_slope=Signal("1", "Forward motion of a {} wheel's center per rise"),
+        wheel_rate=Signal("N/m", "Rate at a {} wheel's center, with the motion ratio's change"),
+        toe_per_side_force=Signal("rad/N", "Toe-in of a {} wheel per inward force at the road"),
+        toe_per_aligning_moment=Signal("rad/(N.m)", "Toe of a {} wheel per aligning moment"),
+        toe_per_load=Signal("rad/N", "Toe-in of a {} wheel per load"),
+        camber_per_side_force=Signal("rad/N", "Camber of a {} wheel per inward force at the road"),
+        camber_per_aligning_moment=Signal("rad/(N.m)", "Camber of a {} wheel per toe-in moment"),
+        camber_per_load=Signal("rad/N", "Camber of a {} wheel per load"),
+        camber_per_overturning_moment=Signal(
+            "rad/(N.m)", "Camber of a {} wheel per overturning moment"
+        ),
+        sway_per_side_force=Signal("m/N", "Sideways shift of a {} contact point per side force"),
+        sway_per_load=Signal("m/N", "Inward shift of a {} contact point per load"),
+        lift_per_load=Signal("m/N", "Rise of a {} wheel per load, by its bushings alone"),
+        recession_per_brake_force=Signal(
+            "m/N", "Rearward shift of a {} wheel's center per brake force at the road"
+        ),
+    ),
+    "front_camber_per_steer": Signal("1", "Camber that the outer wheel gains per steer"),
+    "front_load_per_steer": Signal("N/rad", "Load that the outer wheel gains per steer, body held"),
+    "front_caster_trail": Signal("m", "Distance of the contact point behind the steering axis"),
+    "front_steer_loss": Signal("1", "Share of the steer that the weight takes back by compliance"),
+}
+
 # Inputs that a build can add, by the name of their group
 PORTS = {
     "wheel_torques": at_each_wheel(
@@ -144,12 +183,12 @@ SIGNALS = {
         tread_y=Signal("m", "Leftward deflection of the {} tread", nominal=0.1),
     ),
     # Parameters
-    **{
-        f"{axle}_tire_camber_torque": Signal(
-            "m/rad", f"Moment over load, per camber angle, that turns a {axle} tire into its lean"
+    **SUSPENSION_FIGURES,
+    **at_each_axle(
+        tire_camber_torque=Signal(
+            "m/rad", "Moment over load, per camber angle, that turns a {} tire into its lean"
         )
-        for axle in ("front", "rear")
-    },
+    ),
     "x0": Signal("m", "Initial x"),
     "y0": Signal("m", "Initial y"),
     "yaw0": Signal("rad", "Initial heading"),
@@ -161,6 +200,6 @@ SIGNALS = {
     "road_slope_y": Signal("1", "Rise of the road along the world's y", 0, -2, 2, tunable=True),
     "max_step": Signal("s", "Longest internal step in co-simulation", 2e-3, 1e-6, 1e-2),
     "step_tolerance": Signal(
-        "1", "Error of the integrator, as a share of a signal's range", 1e-3, 1e-9, 1
+        "1", "Error of the integrator, as a share of a signal's range", 4e-4, 1e-9, 1
     ),
 }

@@ -54,7 +54,11 @@ def _variability(model: Model, variable: Variable) -> str:
         return "tunable" if variable.signal.tunable else "fixed"
     if variable.role == "calculated":
         sources = names_in(variable.value, model.lookups)
-        return "tunable" if any(model[name].signal.tunable for name in sources) else "fixed"
+        return (
+            "tunable"
+            if any(v.signal.tunable and v.name in sources for v in model.variables)
+            else "fixed"
+        )
     return "discrete" if variable.signal.boolean else "continuous"
 
 

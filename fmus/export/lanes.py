@@ -5,6 +5,7 @@ in Larsen and Amarasinghe's superword-level parallelism. No result changes by a 
 """
 
 from collections import defaultdict
+from functools import lru_cache
 
 from fmus.export.graph import Node
 
@@ -31,6 +32,7 @@ def in_lanes(block: list[Node], twins: dict[int, int]) -> list[Node | Pair]:
     return _scheduled(block, pairing.worthwhile())
 
 
+@lru_cache(maxsize=1 << 14)
 def operands(a: Node, b: Node) -> list[Pair]:
     """Those of a pair, lane by lane."""
     straight = list(zip(a.arguments, b.arguments, strict=True))
@@ -47,6 +49,7 @@ def _match(a: Node, b: Node) -> bool:
     return a is not b and a.op in PAIRED and (a.op == b.op or {a.op, b.op} == {"add", "sub"})
 
 
+@lru_cache(maxsize=1 << 16)
 def _likeness(a: Node, b: Node, depth: int) -> float:
     if a is b or (a.op in LEAVES and b.op in LEAVES):
         return 1 + 0.1 * (a is b)

@@ -1,5 +1,6 @@
 """What depends on what, read from the expression graph."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from vdmodels.model import Model, Role, Variable, names_in
@@ -24,9 +25,7 @@ def structure(model: Model, *known_roles: Role) -> Structure:
     parameters = {variable.name for variable in model.having("parameter")}
     starts = _start_dependencies(model)
 
-    def direct(variable: Variable) -> set[str]:
-        value = variable.symbol if variable.value is None else variable.value
-        return names_in(value, model.lookups)
+    direct = _direct_dependencies(model).__getitem__
 
     def unknown(variable: Variable, names: set[str]) -> Unknown:
         return Unknown(references[variable.name], sorted(references[name] for name in names))
@@ -45,6 +44,14 @@ def structure(model: Model, *known_roles: Role) -> Structure:
         derivatives=[unknown(v, direct(v) & knowns) for v in derivatives],
         initial_unknowns=[at_start(variable) for variable in calculated],
     )
+
+
+@lru_cache(maxsize=2)
+def _direct_dependencies(model: Model) -> dict[Variable, set[str]]:
+    return {
+        v: {v.name} if v.value is None else names_in(v.value, model.lookups)
+        for v in model.variables
+    }
 
 
 def _start_dependencies(model: Model) -> dict[str, set[str]]:

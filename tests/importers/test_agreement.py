@@ -13,6 +13,7 @@ from tests.importers.tools import (
     in_fmpy_here,
     simulate,
 )
+from vdfmu.instance import fmpy
 from vdmodels.rungs import RUNGS
 
 pytestmark = pytest.mark.importers
@@ -32,7 +33,7 @@ def compare(fmu, foreign_fmu, tmp_path):
         job = Job(INPUTS | PARAMETERS | flags, here.names("output"))
         found = simulate(importer, tmp_path, foreign_fmu(rung, format=format, **options), job)
         if importer in MODEL_EXCHANGE:  # their solvers are more exact than our default step
-            job.values["max_step"] = 1e-4
+            job.values |= {"max_step": 2e-5, "step_tolerance": 1e-7}
         assert_agrees(found, in_fmpy_here(here, job))
 
     return run
@@ -55,9 +56,36 @@ def test_fmi3(compare, importer):
     compare(importer, TOP_RUNG, "fmi3")
 
 
+@pytest.mark.parametrize(
+    ("importer", "format"), [("openmodelica", "fmi2"), ("pyfmi-me", "fmi2"), ("fmpy-me", "fmi3")]
+)
+def test_a_bump_after_a_long_flat_is_not_missed(fmu, foreign_fmu, tmp_path, importer, format):
+    values = dict.fromkeys(INPUTS, 0) | {"reverse": False, "x0": -180.0, "vx0": 20.0}
+    job = Job(values, ["fz_fl", "fz_rl"], stop=12, tolerance=1e-6)  # the tolerance that we propose
+    found = simulate(importer, tmp_path, foreign_fmu("full_car", format=format, road="bump"), job)
+    job.values["max_step"] = 1e-4
+    expected = in_fmpy_here(fmu("full_car", road="bump"), job)
+    assert (expected.max() > 10e3).all()
+    assert found[job.outputs].max().tolist() == pytest.approx(expected.max().tolist(), rel=0.01)
+
+
 @pytest.mark.parametrize("importer", CO_SIMULATION)
 def test_pythonfmu(compare, importer):
     compare(importer, "single_track", "python")
+
+
+@pytest.mark.parametrize("importer", ["fmpy", "fmpy-windows"])
+def test_every_platform_gives_the_same_bits(fmu, foreign_fmu, tmp_path, importer):
+    """x86-64 Linux and Windows against this machine, through a skid over a bump."""
+    here = fmu(TOP_RUNG, road="bump")
+    job = Job({"vx0": 25.0, "steer": 0.1, "brake": 0.7}, here.names("output"))
+    found = simulate(importer, tmp_path, foreign_fmu(TOP_RUNG, road="bump"), job)
+    expected = fmpy.simulate_fmu(
+        str(here.path), stop_time=job.stop, output_interval=job.interval, start_values=job.values
+    )
+    assert found["az"].abs().max() > 3
+    for name in job.outputs:
+        assert found[name].tolist() == expected[name].tolist(), name
 
 
 def test_the_comparison_sees_a_value_that_did_not_arrive(fmu, foreign_fmu, tmp_path):

@@ -51,7 +51,7 @@ def execute(folder, command, result, **variables):
     )
     print(done.stdout)  # pytest shows it if the test fails
     assert done.returncode == 0 and (folder / result).exists(), "the importer failed"
-    table = pd.read_csv(folder / result, skipinitialspace=True)
+    table = pd.read_csv(folder / result, skipinitialspace=True, float_precision="round_trip")
     table = table.rename(columns=lambda name: name.removeprefix("m.s.").removeprefix("car."))
     # Importers write an instant twice at an event, and at the end.
     return table.groupby(table.time.round(9)).tail(1).set_index("time"), done.stdout
@@ -133,7 +133,8 @@ def simulate(importer, folder, car, job):
     shutil.copy(car.path, folder / "car.fmu")
     (folder / "job.json").write_text(json.dumps(asdict(job)))
     table, _ = IMPORTERS[importer](folder, car, job)
-    return table
+    intervals = table.index.to_numpy() / job.interval
+    return table[abs(intervals - intervals.round()) < 1e-7]  # without the rows of time events
 
 
 def in_fmpy_here(car, job, control=lambda run: {}):

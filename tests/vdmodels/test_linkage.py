@@ -147,7 +147,8 @@ def test_the_fit_is_within_a_hundredth_of_a_degree_and_a_tenth_of_a_millimeter(p
         steer, rack = share * fitted.range.steer, 0
         if steer:
             (rack,) = fsolve(
-                lambda s, to=steer: (heading(s[0]) - heading(-s[0])) / 2 - to, 0.1 * math.sin(steer)
+                lambda s, to=steer: (heading(s[0]) - heading(-s[0])) / 2 - to,
+                0.07 * (axle.track - 0.3) * math.sin(steer),
             )
         x, y, *gibbs, _, _ = fitted.at(travel, steer).full().ravel()
         rotation = Rotation.from_quat([*gibbs, 1])

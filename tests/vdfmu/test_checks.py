@@ -1,28 +1,34 @@
 """The closed-form checks pass every sound car, and fail models that are wrong on purpose."""
 
+import ast
 import math
-import random
-import subprocess
-import sys
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import casadi as ca
 import numpy as np
 import pytest
 
 from fmus.export.platforms import host
+from tests.ladder import ladder
+from tests.random_cars import random_car
 from vdfmu.building import build
-from vdfmu.checks import check_fmu, modes, planning, theory
-from vdfmu.checks.theory import Axle, Car, G
+from vdfmu.checks import check_fmu, modes, planning, theory, understeer_budget
+from vdfmu.checks.rig import Rig
+from vdfmu.checks.theory import Axle, Bushings, Car, G, Linkage
 from vdmodels import ground, load_transfer, planar
 from vdmodels.chassis import car as chassis
+from vdmodels.chassis.bushings import Bushings as ModelBushings
 from vdmodels.controls import Controls
 from vdmodels.equations import Equations
+from vdmodels.errors import InputError
 from vdmodels.rungs import RUNGS
 from vdmodels.signals import PORTS
 from vdmodels.tires.pacejka import Pacejka
+from vdmodels.vehicle import presets
 
-PRESETS = ["sedan", "sports", "race", "formula_student", "oversteer"]
+LINKED = ("linkage", "compliant")
 SPEEDS = (10, 20, 30)
 SEDAN = Car(
     mass=1500,
@@ -57,9 +63,10 @@ def yaw_rates(car):
 
 
 def test_theory_imports_nothing_of_ours():
-    script = "import runpy, sys; runpy.run_path(sys.argv[1]); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", script, theory.__file__], text=True)
-    assert not {"vdmodels", "fmus", "vdfmu"} & set(modules.split())
+    trees = [ast.parse(file.read_bytes()) for file in Path(theory.__file__).parent.glob("*.py")]
+    lines = [ast.unparse(n) for tree in trees for n in tree.body if "Import" in type(n).__name__]
+    assert "import numpy as np" in lines
+    assert not [line for line in lines if re.search(r"vdmodels|fmus|vdfmu|\.\.", line)]
 
 
 def test_gradient_without_its_wheelbase_is_14_33_and_45_percent_low():
@@ -141,6 +148,36 @@ def test_wheels_that_stay_upright_have_no_camber_thrust():
     assert theory.compliance_budget(car)["camber"] == pytest.approx([0, 0], abs=1e-9)
 
 
+def test_roll_steer_is_bump_steer_times_the_outer_wheels_travel():
+    car = suspended(linkage=Linkage(bump_steer=-0.05))
+    travel = 0.8 * 825 / (80e3 - 825 * G)
+    assert theory.compliance_budget(car)["roll steer"] == pytest.approx([0.05 * travel] * 2)
+
+
+def test_compliance_steer_has_its_textbook_forms():
+    forces = np.array([1500 * 1.53, 1500 * 1.17]) / 2.7 / 2  # of a wheel, with the trails
+    car = suspended(trail=0.03, bushings=Bushings(toe_per_aligning_moment=4e-5))
+    steer = theory.compliance_budget(car)["compliance steer"]
+    assert steer == pytest.approx(4e-5 * 0.03 * forces, rel=0.005)
+    car = suspended(trail=0.03, spring_rate=1e9, bushings=Bushings(toe_per_side_force=-1e-6))
+    steer = theory.compliance_budget(car)["compliance steer"]
+    assert steer == pytest.approx(1e-6 * forces, rel=0.005)
+
+
+def test_caster_adds_its_camber_thrust_to_the_steer():
+    plain = suspended(camber_stiffness=0.6, spring_rate=1e9)
+    car = replace(plain, front=replace(plain.front, linkage=Linkage(camber_per_steer=-0.1)))
+    gain = 1 + 0.1 * 0.6 * 8172.21 / 100e3
+    assert yaw_rates(car) == pytest.approx(gain * np.array(yaw_rates(plain)))
+
+
+def test_full_anti_dive_leaves_the_spring_alone():
+    axle, force = suspended().front, (-2000, 0, 4500)
+    assert theory.braked_travel(axle, 4000, force, 4, 0) == pytest.approx(500 / 31250)
+    axle = replace(axle, linkage=Linkage(anti_dive_slope=0.25))
+    assert theory.braked_travel(axle, 4000, force, 4, 0) == 0
+
+
 def test_level_car_adds_only_the_wheels_spin_down_to_the_brake_transfer():
     level = theory.Posture(height=0.55, pitch=0, travels=(0, 0))
     load = theory.pitched_front_load(suspended(wheel_inertia=1.2), 5.4, level)
@@ -156,24 +193,25 @@ def test_ride_decays_like_a_mass_on_a_damped_spring():
 # Sound cars
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", presets())
 def test_every_preset_passes(fmu, rung, preset):
     report = check_fmu(fmu(rung, preset).path)
     assert failures(report) == []
     assert report.passed and report.not_run is None
 
 
-@pytest.mark.parametrize("rung", ["single_track", "twin_track", "full_car"])
+@pytest.mark.parametrize("rung", ladder("single_track"))
 def test_sedan_gets_the_usual_cases_and_tolerances(fmu, rung):
     results = check_fmu(fmu(rung, "sedan").path).results
     assert [(result.check, result.tolerance) for result in results] == [
         *[("Steady state", 0.005)] * 6,
-        *[("Roll gradient", 0.02)] * (rung == "full_car"),
+        *[("Roll gradient", 0.02)] * (rung in ("full_car", *LINKED)),
         ("Larger steer", 0.05),
         ("Steer grid", 0.1),
         ("Drag coast", 0.002),
         *[("Static load", 0.0001)] * 2,
         ("Brake transfer", 0.001),
+        *[("Anti-dive", 0.02)] * 2 * (rung in LINKED),
     ]
     for speed, result in zip(SPEEDS, results[0:6:2], strict=True):
         assert 0.48 < speed * result.measured < 0.505  # lateral transfer trims the steer a little
@@ -195,93 +233,30 @@ def test_built_in_road_and_opt_in_ports_do_not_disturb_the_checks(check, tmp_pat
     assert failures(check("sports", rung, road=road, ports=list(PORTS))) == []
 
 
+@pytest.mark.parametrize("rung", ladder("linear"))
+def test_budget_has_the_rungs_effects_and_sums_to_the_measured_gradient(fmu, rung):
+    car = fmu(rung, "sedan")
+    budget = understeer_budget(car)
+    effects = ["tires", "trail", "camber", "roll steer", "compliance steer", "compliance camber"]
+    count = {"linear": 1, "full_car": 3, "linkage": 4, "compliant": 6}.get(rung, 2)
+    assert list(budget) == effects[:count]
+    with Rig(car).start(vx0=30, steer=0.002) as run:
+        run.step(3)
+        measured = (0.002 - 2.7 * run["yaw_rate"] / run["vx"]) / run["ay"]
+    assert sum(front - rear for front, rear in budget.values()) == pytest.approx(
+        measured, rel=0.005
+    )
+
+
+def test_wheels_that_do_not_slip_have_no_budget(fmu):
+    with pytest.raises(InputError, match="no tires"):
+        understeer_budget(fmu("kinematic", "sedan"))
+
+
 def test_car_with_a_critical_speed_of_9_passes_all_twelve_below_it(check, vehicle_file):
     report = check(vehicle_file(rear={"cornering_stiffness": 15e3}), "single_track")
     assert failures(report) == []
     assert len(report.results) == 12
-
-
-def random_car(seed):
-    """From a 3 kg model to a 20 t truck, with the awkward corners over-represented."""
-    rng = random.Random(seed)
-    between, either = rng.uniform, lambda *choices: rng.choice(choices)
-    mass = either(3, 20e3, 3 * (20e3 / 3) ** rng.random())
-    length = 0.22 * mass ** (1 / 3) * between(0.8, 1.3)
-    front_weight = between(0.3, 0.7)
-    a, b = length * (1 - front_weight), length * front_weight
-
-    height = length * either(0, between(0.1, 0.3), between(0.3, 0.7))
-    track = max(length * between(0.45, 0.8), 1.5 * height)
-
-    def suspension(weight):
-        corner = mass * weight / 2
-        # Springs that sag by at most a tenth of the track hold up a body of any size.
-        spring = corner * 9.8 / (track * between(0.01, 0.1))
-        return {
-            "track": track * between(0.9, 1.1),
-            "unsprung_mass": corner * between(0.04, 0.15),
-            "spring_rate": spring,
-            "damper_rate": 2 * math.sqrt(spring * corner) * between(0.15, 0.9),
-            "anti_roll_stiffness": spring * track**2 * either(0, between(0, 1.5)),
-            "bump_travel": track * between(0.01, 0.1),
-            "droop_travel": track * either(0, between(0.01, 0.1)),
-            "roll_center_height": track * either(between(-0.03, 0.1), between(0.1, 0.3)),
-            "camber": between(-0.07, 0.02),
-            "camber_gain": max(-5, between(-2, 0.3) / track),
-            "differential": {"locking": either(0, 1, 0.4), "preload": either(0, mass * length)},
-        }
-
-    def axle(weight):
-        springs = suspension(weight)
-        radius, load, grip = length * between(0.09, 0.16), mass * 9.8 * weight, between(0.3, 1.8)
-
-        def curve(relaxation):
-            shape = {"c": between(1.1, 1.8), "d": grip * between(0.9, 1.1), "e": between(-3, 0.9)}
-            return shape | {"relaxation_length": max(0.01, radius * relaxation * between(0.5, 1.5))}
-
-        return springs | {
-            "wheel_inertia": mass * radius**2 * between(0.003, 0.03),
-            "cornering_stiffness": load * between(4, 30),
-            "tire": {
-                "radius": radius,
-                "rolling_resistance": between(0, 0.1),
-                "pneumatic_trail": either(0, radius * between(0.05, 0.2)),
-                "nominal_load": load / 2 * between(0.6, 1.5),
-                "load_sensitivity": between(0, 0.3),
-                "stiffness_sensitivity": between(0, 0.9),
-                "camber_stiffness": between(0, 2),
-                "vertical_stiffness": springs["spring_rate"] * between(2, 12),
-                "vertical_damping": springs["damper_rate"] * either(0, 0.05),
-                "lateral": curve(1.5),
-                "longitudinal": curve(0.5) | {"b": between(6, 20)},
-            },
-        }
-
-    lag = {"time_constant": between(0.01, 2), "rate_limit": between(0.01, 1)}
-    return {
-        "mass": mass,
-        "cg_to_front": a,
-        "cg_to_rear": b,
-        "cg_height": height,
-        "yaw_inertia": mass * a * b * between(0.6, 1.6),
-        "roll_inertia": mass * track**2 * between(0.08, 0.25),
-        "pitch_inertia": mass * a * b * between(0.5, 1.3),
-        "aero": {
-            "drag_coefficient": either(0, between(0.2, 1), 5),
-            "frontal_area": length**2 * between(0.2, 1),
-            "downforce_front": between(-1, 3),
-            "downforce_rear": between(-1, 3),
-        },
-        "brakes": {
-            "max_torque": mass * length * either(0, 0.05, 20),
-            "front_share": between(0, 1),
-            "ebd": either(False, True),
-        },
-        "steering": {"max_angle": either(0.01, between(0.2, 1.3)), "ackermann": between(-1, 1.5)},
-        "front": axle(front_weight),
-        "rear": axle(1 - front_weight),
-        **either({}, {"actuators": {"steer": lag, "brake": lag}}),
-    }
 
 
 @pytest.mark.parametrize(
@@ -367,6 +342,35 @@ def sprung_mass_as_the_whole(patch):
     patch.setattr(chassis, "sprung_body", lambda eq: right(eq)._replace(mass=eq.car.mass))
 
 
+def carrier_as(change):
+    """The wheels move otherwise than the figures say, which come from the linkage itself."""
+
+    def mistake(patch):
+        right = chassis.Corner
+
+        def wrong(eq, place, body, guide, *others):
+            return right(eq, place, body, lambda *where: change(guide, *where), *others)
+
+        patch.setattr(chassis, "Corner", wrong)
+
+    return mistake
+
+
+def bump_steer_sign(guide, wheel, travel, steer):
+    carrier, level = guide(wheel, travel, steer), guide(wheel, ca.SX(0), steer)
+    return carrier._replace(axis=ca.vertcat(2 * level.axis[0] - carrier.axis[0], carrier.axis[1:]))
+
+
+def no_anti_dive(guide, *where):
+    carrier = guide(*where)
+    return carrier._replace(path=carrier.path * [0, 1, 1], turn=carrier.turn * [1, 0, 1])
+
+
+def doubled_compliance(patch):
+    right = ModelBushings._follow
+    patch.setattr(ModelBushings, "_follow", lambda it, x, to, axle: right(it, x, 2 * to, axle))
+
+
 def rounded_gravity(patch):
     patch.setattr(ground, "GRAVITY", 9.81)
 
@@ -407,6 +411,9 @@ SLOW = {
     "no roll centers": ("full_car", on_both_axles(1e-9, "roll_center_height"), ROLL),
     "no spin-down": ("full_car", no_spin_down, BRAKING),
     "unsprung mass counted twice": ("full_car", sprung_mass_as_the_whole, {"Static load"}),
+    "bump steer sign": ("linkage", carrier_as(bump_steer_sign), STEADY),
+    "no anti-dive": ("linkage", carrier_as(no_anti_dive), {"Anti-dive"}),
+    "compliance doubled": ("compliant", doubled_compliance, STEADY),
 }
 
 

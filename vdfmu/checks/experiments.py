@@ -28,7 +28,8 @@ def steady_state(rig: Rig, tolerance: float) -> Iterator[Comparison]:
 def roll_gradient(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     if not rig.car.suspended:
         return
-    speed, roll = planning.turn_speeds(rig.car)[1], theory.steady_roll(rig.car)
+    speed = planning.turn_speeds(rig.car)[1]
+    roll = theory.steady_roll(rig.car, speed)
     end = _settled(rig, speed, _gentle_steer(rig, speed), STEADY_TOLERANCE)
     if not end["ay"]:
         raise SimulationError("did not turn")
@@ -74,22 +75,7 @@ def static_load(rig: Rig, tolerance: float) -> Iterator[Comparison]:
 def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     if not rig.has("cg_height"):
         return
-    # The car's own brakes might be too weak to move any load, or lock a wheel.
-    wanted = planning.firm_deceleration(rig.car)
-    front, rear = theory.brake_torques(rig.car, wanted)
-    time = planning.braking_time(rig.car, tolerance)
-    end = rig.after(
-        time,
-        vx0=planning.braking_start_speed(rig.car, time),
-        brake=1,
-        brakes_max_torque=front + rear,
-        brakes_front_share=front / (front + rear),
-        brakes_ebd=False,
-    )
-    deceleration = -end["ax"] / math.cos(end.get("pitch", 0))  # along the road
-    # A car that did not brake would balance too, and prove nothing.
-    if abs(deceleration / wanted - 1) > 0.1:
-        raise SimulationError(f"braked at {deceleration:.3g} m/s2 instead of {wanted:.3g}")
+    deceleration, end = _braked(rig, planning.firm_deceleration(rig.car), tolerance)
     if rig.car.suspended:
         posture = theory.Posture(end["z"], end["pitch"], (end["travel_fl"], end["travel_rl"]))
         expected = theory.pitched_front_load(rig.car, deceleration, posture)
@@ -97,6 +83,20 @@ def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
         expected, _ = theory.axle_loads(rig.car, deceleration)
     measured = end["fz_fl"] + end["fz_fr"]
     yield Comparison(f"front axle load at {deceleration:.2g} m/s2", "N", expected, measured)
+
+
+def anti_dive(rig: Rig, tolerance: float) -> Iterator[Comparison]:
+    if not rig.is_linked:
+        return
+    deceleration, end = _braked(rig, planning.gentle_deceleration(rig.car), tolerance)
+    loads = theory.axle_loads(rig.car)
+    for axle, load, wheel in zip(rig.car.axles, loads, ("fl", "rl"), strict=True):
+        force = end[f"fx_{wheel}"], end[f"fy_{wheel}"], end[f"fz_{wheel}"]
+        expected = theory.braked_travel(axle, load / 2, force, deceleration, end["pitch"])
+        # The links can carry all of the load that moves, and on a low car hardly any does.
+        scale = max(abs(force[2] - load / 2), abs(force[0]) / 4) / axle.spring_rate
+        case = f"travel_{wheel} at {deceleration:.2g} m/s2"
+        yield Comparison(case, "m", expected, end[f"travel_{wheel}"], least_scale=scale)
 
 
 class Check(NamedTuple):
@@ -113,6 +113,7 @@ CHECKS = (
     Check("Drag coast", drag_coast, 0.002),
     Check("Static load", static_load, 0.0001),
     Check("Brake transfer", brake_transfer, 0.001),
+    Check("Anti-dive", anti_dive, 0.02),
 )
 
 
@@ -135,6 +136,26 @@ def _turn(rig: Rig, speed: float, steer: float, tolerance: float) -> _Turn:
 
 def _settled(rig: Rig, speed: float, steer: float, tolerance: float) -> dict[str, float]:
     return rig.after(planning.settling_time(rig.car, speed, tolerance), vx0=speed, steer=steer)
+
+
+def _braked(rig: Rig, wanted: float, tolerance: float) -> tuple[float, dict[str, float]]:
+    """The deceleration reached, and the outputs once the body has settled."""
+    # The car's own brakes might be too weak to move any load, or lock a wheel.
+    front, rear = theory.brake_torques(rig.car, wanted)
+    time = planning.braking_time(rig.car, wanted, tolerance)
+    end = rig.after(
+        time,
+        vx0=planning.braking_start_speed(wanted, time),
+        brake=1,
+        brakes_max_torque=front + rear,
+        brakes_front_share=front / (front + rear),
+        brakes_ebd=False,
+    )
+    deceleration = -end["ax"] / math.cos(end.get("pitch", 0))  # along the road
+    # A car that did not brake would balance too, and prove nothing.
+    if abs(deceleration / wanted - 1) > 0.1:
+        raise SimulationError(f"braked at {deceleration:.3g} m/s2 instead of {wanted:.3g}")
+    return deceleration, end
 
 
 def _gentle_steer(rig: Rig, speed: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vdfmu.checks import theory
 from vdfmu.checks.theory import Array, Car, G
+from vdfmu.checks.theory.outer_wheel import FORCES, outer_wheels, roll_balances
 
 
 def turn_decay_rate(car: Car, speed: float) -> float:
@@ -17,25 +18,28 @@ def turn_decay_rate(car: Car, speed: float) -> float:
     free = np.array([[0, -speed], [0, 0]])
     pushing = np.array([[1, 1], [a, -b]]) / [[car.mass], [car.yaw_inertia]]
     sliding = np.array([[1, front.distance], [1, -rear.distance]])
-    thrust = np.zeros((2, 2))
+    # Each axle's slip angle, as it follows from the side forces and from the states
+    per_force = np.diag([1 / axle.cornering_stiffness for axle in car.axles])
+    per_state = np.zeros((2, 2))
     if car.suspended:
         inertia, damping = _roll_inertia_and_damping(car)
-        rolling = _first_order(inertia, damping, theory.roll_stiffness(car))
+        rolling = _first_order(inertia, damping, -roll_balances(car)[:, :3])
         centers = np.diag([axle.roll_center_height for axle in car.axles])
         arms = np.vstack([[car.cg_height] * 2, -centers])
         free = np.block([[free, np.zeros((2, 6))], [np.zeros((6, 2)), rolling]])
         pushing = np.vstack([pushing, np.linalg.solve(inertia, arms), np.zeros((3, 2))])
         sliding = np.hstack([sliding, arms.T, np.zeros((2, 3))])
-        thrust = np.hstack([np.zeros((2, 5)), theory.camber_thrusts(car)])
+        slips = np.array([sum(wheel.slip.values()) for wheel in outer_wheels(car)])
+        per_force += slips @ FORCES.T
+        per_state = np.hstack([np.zeros((2, 5)), slips[:, :3]])
 
     # d/dt states = free states + pushing [Fyf, Fyr], and the forces tend to tires states.
-    stiffness = np.diag([axle.cornering_stiffness for axle in car.axles])
-    tires = -stiffness @ sliding / speed - thrust
+    tires = -np.linalg.solve(per_force, sliding / speed + per_state)
     systems = [free + pushing @ tires]
     if front.relaxation_length and rear.relaxation_length:
         lag = np.diag([speed / axle.relaxation_length for axle in car.axles])
         systems.append(np.block([[free, pushing], [lag @ tires, -lag]]))
-    return min(map(_decay_rate, systems))
+    return min(_bushing_decay_rate(car), *map(_decay_rate, systems))
 
 
 def ride_decay_rate(car: Car) -> float:
@@ -50,11 +54,16 @@ def ride_decay_rate(car: Car) -> float:
     stiffness = _acting(springs, [2 * axle.spring_rate for axle in car.axles])
     stiffness += _acting(tires, [2 * axle.tire_rate for axle in car.axles])
     stiffness[1, 1] -= car.mass * G * car.cg_height
-    return _decay_rate(_first_order(inertia, damping, stiffness))
+    return min(_bushing_decay_rate(car), _decay_rate(_first_order(inertia, damping, stiffness)))
+
+
+def _bushing_decay_rate(car: Car) -> float:
+    time = max(axle.bushings.linkage_bushing_time for axle in car.axles)
+    return 1 / time if time else np.inf
 
 
 def _roll_inertia_and_damping(car: Car) -> tuple[Array, Array]:
-    # Each row gives the roll across a part from the angles of `theory.Roll`.
+    # Each row gives the roll across a part from the angles of `steady_roll`.
     springs, tires = np.array([[0, 1, 0], [0, 0, 1]]), np.array([[1, -1, 0], [1, 0, -1]])
     inertia = _acting(tires, [axle.in_roll(axle.unsprung_mass) for axle in car.axles])
     inertia[0, 0] += car.roll_inertia

@@ -41,7 +41,7 @@ def linear_range(car: Car, speed: float, tolerance: float) -> float:
         axle.softening / (axle.side_grip * G) ** 2 + transfer**2 / 4 + forward / load
         for axle, transfer, load in zip(car.axles, transfers, theory.axle_loads(car), strict=True)
     )
-    roll = abs(theory.steady_roll(car).on_road) if car.suspended else 0
+    roll = abs(theory.steady_roll(car, speed).on_road) if car.suspended else 0
     angle = max(steer, slip_front, slip_rear)
     # The yaw rate follows a difference of slip angles, which magnifies the error of either.
     yaw_rate = max(soft_front * slip_front, soft_rear * slip_rear) / steer
@@ -68,17 +68,17 @@ def settling_time(car: Car, speed: float, tolerance: float) -> float:
     return math.log(50 / tolerance) * _turn_time_constant(car, speed)
 
 
-def braking_time(car: Car, tolerance: float) -> float:
+def braking_time(car: Car, deceleration: float, tolerance: float) -> float:
     """Until heave and pitch have fallen to a tenth of the tolerance."""
     if not car.suspended:
         return BRAKING_TIME
     settling = math.log(10 / tolerance) * _time_constant(modes.ride_decay_rate(car))
-    return min(max(BRAKING_TIME, settling), (TOP_SPEED - SPEEDS[0]) / firm_deceleration(car))
+    return min(max(BRAKING_TIME, settling), (TOP_SPEED - SPEEDS[0]) / deceleration)
 
 
-def braking_start_speed(car: Car, time: float) -> float:
+def braking_start_speed(deceleration: float, time: float) -> float:
     """The middle usual speed, or enough to end at the lowest."""
-    return max(SPEEDS[1], SPEEDS[0] + firm_deceleration(car) * time)
+    return max(SPEEDS[1], SPEEDS[0] + deceleration * time)
 
 
 def coast_start_speed(car: Car) -> float:
@@ -94,6 +94,11 @@ def firm_deceleration(car: Car) -> float:
     """Well short of locking a wheel and of lifting the rear axle."""
     lifting = car.front.distance / car.cg_height if car.cg_height else math.inf
     return GRIP_USED * G * min(1, car.front.brake_grip, car.rear.brake_grip, lifting)
+
+
+def gentle_deceleration(car: Car) -> float:
+    """Moves the wheels so little that their paths are straight."""
+    return firm_deceleration(car) / 20
 
 
 def _transfers(car: Car) -> list[float]:

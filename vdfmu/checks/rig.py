@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
 from vdfmu.checks import theory
-from vdfmu.checks.theory import Axle, Car
+from vdfmu.checks.theory import Axle, Bushings, Car, Linkage
 from vdfmu.fmu import Fmu, Simulation
 
 # Zero in every run, on the FMUs that have them, unless the experiment sets them.
@@ -23,6 +24,7 @@ DISTURBANCES = (
             "differential_locking",
             "differential_preload",
             "camber",
+            "toe",
             "stop_rate",
             # The offsets of a .tir tire, which load transfer turns into a pull
             *("tire_lhx", "tire_lvx", "tire_lhy", "tire_lvy", "tire_lres"),
@@ -53,6 +55,7 @@ SUSPENSION = {
     "camber_gain": "camber_gain",
     "camber_stiffness": "tire_camber_stiffness",
 }
+STEERING = {"camber_per_steer", "load_per_steer", "caster_trail", "steer_loss"}  # only in front
 
 
 class Rig:
@@ -62,6 +65,10 @@ class Rig:
 
     def has(self, name: str) -> bool:
         return name in self.fmu.variables
+
+    @property
+    def is_linked(self) -> bool:
+        return self.has("steering_torque")
 
     def start(self, **values: float) -> Simulation:
         """Actuators start at the first demand, so inputs given here act without their lag."""
@@ -105,13 +112,18 @@ class Rig:
             car = replace(car, front=front, rear=rear)
         if self.has("front_spring_rate"):
             car = self._with_axle_figures(car, FOUR_WHEELS)
-            car = replace(car, ackermann=self.own("steering_ackermann"))
+            # A rack's Ackermann is in its hardpoints. It only sizes the inputs, so full will do.
+            has_key = self.has("steering_ackermann")
+            car = replace(car, ackermann=self.own("steering_ackermann") if has_key else 1)
         if self.has("roll"):
             car = replace(
                 self._with_axle_figures(car, SUSPENSION),
                 roll_inertia=self.own("roll_inertia"),
                 pitch_inertia=self.own("pitch_inertia"),
             )
+        if self.is_linked:
+            front, rear = self._linked(car.front, "front"), self._linked(car.rear, "rear")
+            car = replace(car, front=front, rear=rear)
         return car
 
     def _axle(self, name: str) -> Axle:
@@ -122,11 +134,24 @@ class Rig:
         )
 
     def _with_axle_figures(self, car: Car, parameters: dict[str, str]) -> Car:
-        front, rear = (
-            replace(axle, **{key: self.own(f"{name}_{own}") for key, own in parameters.items()})
-            for name, axle in zip(("front", "rear"), car.axles, strict=True)
-        )
+        def with_figures(axle: Axle, name: str) -> Axle:
+            figures: dict[str, Any] = {k: self.own(f"{name}_{v}") for k, v in parameters.items()}
+            return replace(axle, **figures)
+
+        front, rear = with_figures(car.front, "front"), with_figures(car.rear, "rear")
         return replace(car, front=front, rear=rear)
+
+    def _linked(self, axle: Axle, name: str) -> Axle:
+        def figures(keys: tuple[str, ...]) -> dict[str, float]:
+            own = (key for key in keys if name == "front" or key not in STEERING)
+            return {key: self.own(f"{name}_{key}") for key in own}
+
+        return replace(
+            axle,
+            spring_rate=self.own(f"{name}_wheel_rate"),
+            linkage=Linkage(**figures(Linkage._fields)),
+            bushings=Bushings(**figures(Bushings._fields) if self.has("rack_shift") else {}),
+        )
 
     def _with_magic_formula(self, axle: Axle, name: str, load: float) -> Axle:
         def tire(key: str) -> float:

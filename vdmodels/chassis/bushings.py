@@ -22,7 +22,7 @@ from vdmodels.symbolic import Expr, saturate
 
 class Bushings:
     def __init__(self, eq: Equations, linkages: Linkages) -> None:
-        self.eq, self._flexures, self._stiffnesses = eq, {}, {}
+        self.eq, self._flexures, self.stiffnesses = eq, {}, {}
         for axle, kinematics in linkages.kinematics.items():
             if kinematics.flexure is None:
                 raise UnsuitedRung(
@@ -32,7 +32,7 @@ class Bushings:
             self._flexures[axle] = eq.constants(kinematics.flexure)
             names = getattr(eq.vehicle, axle).linkage.constraints()
             linkage = axle_of(eq.car, axle).linkage
-            self._stiffnesses[axle] = ca.vertcat(*(getattr(linkage, n).stiffness for n in names))
+            self.stiffnesses[axle] = ca.vertcat(*(getattr(linkage, n).stiffness for n in names))
         self.stretches = {
             wheel: ca.vertcat(*(eq.state(f"stretch{i}_{wheel}") for i in range(1, 6)))
             for wheel in WHEELS
@@ -51,7 +51,7 @@ class Bushings:
             at_rest = self._flexure(wheel, 0).T @ corner.rest_wrench
             flexure = self._flexure(wheel, corner.axle_steer)
             forces[wheel] = flexure.T @ ca.vertcat(corner.force, corner.hub_moment) - at_rest
-            axle, stiffness = corner.axle, self._stiffnesses[axle_name(wheel)]
+            axle, stiffness = corner.axle, self.stiffnesses[axle_name(wheel)]
             self._follow(self.stretches[wheel], forces[wheel][:5] / stiffness, axle)
             settled = (flexure.T @ corner.standing_wrench - at_rest)[:5] / stiffness
             self.eq.settle(self.stretches[wheel], saturate(settled, 0.01))
@@ -79,7 +79,7 @@ class Bushings:
         tilts = ca.diag(ca.DM([1, 0, 1])) @ flexure[3:, :]  # a twist about the axle moves no tread
         at_contact = flexure[:3, :] + ca.cross(tilts, ca.repmat(corner.rest_arm, 1, 6))
         rack = 2 / self.eq.car.front.linkage.rack_stiffness if name == "front" else 0
-        compliance = at_contact**2 @ ca.vertcat(1 / self._stiffnesses[name], rack)
+        compliance = at_contact**2 @ ca.vertcat(1 / self.stiffnesses[name], rack)
         # Twice the usual load covers a turn. In a landing, the error shortens the step.
         slip = wheel.tire.stiffness(2 * wheel.tire.usual_load)
         tread = [c / sigma for c, sigma in zip(slip, wheel.tire.relaxation_length, strict=True)]

@@ -2,6 +2,7 @@
 
 from vdmodels.chassis.bushings import Bushings
 from vdmodels.chassis.car import suspended_car
+from vdmodels.chassis.figures import declare_compliances, declare_kinematics
 from vdmodels.chassis.linked import Linkages
 from vdmodels.equations import Equations
 
@@ -13,3 +14,5 @@ def compliant(eq: Equations) -> None:
     corners = suspended_car(eq, linkages.guide, bushings.deflect)
     bushings.load(corners)
     linkages.report_steering_torque(corners)
+    declare_kinematics(eq, linkages.guide, corners)
+    declare_compliances(eq, bushings, corners)

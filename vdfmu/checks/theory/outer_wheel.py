@@ -1,0 +1,88 @@
+"""The outer wheel of an axle in a gentle turn. The inner one does the opposite.
+
+Every quantity is linear in the variables below, and is written as its row of coefficients.
+Side force, toe and sway are positive inward, and camber with the top outward.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .car import Array, Axle, Car, G, axle_loads
+
+# The body's roll on the road and against each axle, each axle's side force, the steer angle,
+# and last what sets the turn: the lateral acceleration and the path's curvature.
+VARIABLES = np.eye(8)
+ROLL, AXLE_ROLLS, FORCES = VARIABLES[0], VARIABLES[1:3], VARIABLES[3:5]
+STEER, AY, CURVATURE = VARIABLES[5:]
+
+
+class OuterWheel(NamedTuple):
+    slip: dict[str, Array]  # the axle's slip angle that each effect of the suspension calls for
+    camber_moment: Array  # of the axle's leaning tires, out of the turn
+    righting: Array  # the axle's moment against the roll of the whole car
+    unbalanced: Array  # the axle's virtual work per roll against it
+
+
+def outer_wheels(car: Car) -> list[OuterWheel]:
+    parts = zip(car.axles, axle_loads(car), AXLE_ROLLS, FORCES, (STEER, 0 * STEER), strict=True)
+    return [
+        _outer_wheel(axle, car.cg_height, load / 2, roll * axle.track / 2, force / 2, steer)
+        for axle, load, roll, force, steer in parts
+    ]
+
+
+def roll_balances(car: Car) -> Array:
+    """Three rows that vanish in a steady turn: the moments on the whole car, and the virtual work
+    along each axle's wheel paths. Against the three roll angles they are minus the stiffness."""
+    gyroscopic = sum(2 * axle.wheel_inertia / axle.radius for axle in car.axles)
+    front, rear = outer_wheels(car)
+    whole = (car.mass * car.cg_height + gyroscopic) * AY - front.righting - rear.righting
+    return np.array([whole, front.unbalanced, rear.unbalanced])
+
+
+def _outer_wheel(
+    axle: Axle, cg_height: float, weight: float, travel: Array, force: Array, steer: Array
+) -> OuterWheel:
+    linkage, squash = axle.linkage, weight / axle.tire_rate
+    rigid_camber = (
+        ROLL + axle.camber_gain * travel + linkage.camber_per_steer * steer
+    )  # on the road
+    rigid_scrub = axle.scrub_slope * travel + linkage.caster_trail * steer
+
+    # The loads at the contact point in body axes, in the order of `Bushings.matrix`. A leaning
+    # tire tips about its unloaded radius.
+    per_camber = weight * np.array([0, -axle.camber_torque, 0, axle.radius + squash])
+    rigid_loads = np.outer(per_camber, rigid_camber)
+    rigid_loads[0] += force + weight * ROLL
+    rigid_loads[1] -= axle.trail * force
+    rigid_loads[2] += axle.tire_rate * (ROLL * axle.track / 2 - travel)
+    rigid_loads[3] -= weight * axle.radius * ROLL
+
+    # The bushings' lift and camber change the loads in turn.
+    feedback = np.zeros((4, 4))
+    feedback[2, 2], feedback[:, 3] = -axle.tire_rate, per_camber
+    loads = np.linalg.solve(np.eye(4) - feedback @ axle.bushings.matrix, rigid_loads)
+    side, aligning, load, overturning = loads
+    sway, toe, _, tilt = axle.bushings.matrix @ loads
+    camber = rigid_camber + tilt
+
+    # The contact point and the unsprung mass have moved sideways, and so have their weights.
+    contact = rigid_scrub - sway - cg_height * ROLL - squash * camber
+    hub = rigid_scrub + axle.radius * (rigid_camber - ROLL)
+    righting = load * axle.track / 2 + weight * contact - axle.unsprung_mass * G * hub
+
+    hub_slope = axle.scrub_slope + axle.radius * axle.camber_gain
+    work = load - side * axle.scrub_slope + axle.unsprung_mass * (AY + G * ROLL) * hub_slope
+    work += overturning * axle.camber_gain + aligning * linkage.bump_steer
+    work -= axle.roll_stiffness * 2 / axle.track**2 * travel + linkage.load_per_steer * steer
+
+    thrust = 2 * weight * axle.camber_stiffness / axle.cornering_stiffness  # as slip, per camber
+    slip = {
+        "camber": thrust * rigid_camber,
+        "roll steer": -linkage.bump_steer * travel,
+        "compliance steer": axle.bushings.steer_loss * steer - toe,
+        "compliance camber": thrust * tilt,
+    }
+    moment = 2 * weight * axle.camber_torque * camber
+    return OuterWheel(slip, moment, 2 * righting, work * axle.track)

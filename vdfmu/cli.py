@@ -25,6 +25,10 @@ Road = Annotated[str | None, Option(help="A road to build in: jump, bump or a fi
 Ports = Annotated[
     Names, Option("--with", help="More inputs: wheel_torques, road, rear_steer, wind.")
 ]
+Columns = Annotated[
+    Names,
+    Option("--column", metavar="NAME=COLUMN", help="A log's column, as in 'yaw_rate=-gz[deg/s]'."),
+]
 
 
 @app.command()
@@ -86,7 +90,12 @@ def new(
 @app.command()
 def run(
     vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
-    inputs: Annotated[Path, Option(help="A CSV file with time, steer, throttle, ...")],
+    inputs: Annotated[Path | None, Option(help="A CSV file with time, steer, ...")] = None,
+    maneuver: Annotated[str | None, Option(help="steady_circle, step_steer, braking, ...")] = None,
+    track: Annotated[Path | None, Option(help="A CSV file with a center line's x and y.")] = None,
+    speed: Annotated[float | None, Option(help="m/s: a maneuver's, or a lap's highest.")] = None,
+    amplitude: Annotated[float | None, Option(help="A maneuver's, such as steer in rad.")] = None,
+    grip: Annotated[float | None, Option(help="The share that a lap uses. Default: 0.7.")] = None,
     rung: Annotated[str | None, Option(help="Default: the highest that suits.")] = None,
     road: Road = None,
     ports: Ports = None,
@@ -99,7 +108,7 @@ def run(
     rate: Annotated[float, Option(metavar="HZ", help="Samples a second.")] = 100,
     as_json: Json = False,
 ) -> None:
-    """Drive a vehicle or an FMU through a table of inputs. --set and --with repeat."""
+    """Drive a vehicle or an FMU through inputs, a maneuver or a track. --set and --with repeat."""
     from vdfmu import results
     from vdfmu.settings import assignments
 
@@ -108,6 +117,11 @@ def run(
         result = vdfmu.run(
             vehicle,
             inputs=inputs,
+            maneuver=maneuver,
+            track=track,
+            speed=speed,
+            amplitude=amplitude,
+            grip=grip,
             rung=rung,
             road=road,
             ports=_split(ports),
@@ -122,6 +136,8 @@ def run(
         result, stop = error.run, error
     if as_json:
         _print_json(results.as_data(result))
+    elif result.procedure:
+        results.show_figures(result, result.procedure)
     elif not output:
         results.show(result)
     if stop:
@@ -211,6 +227,72 @@ def kc(
         _print_json(rig.as_data(result))
     else:
         rig.show(result)
+
+
+@app.command()
+def replay(
+    vehicle: Vehicle,
+    log: Annotated[Path, Argument(help="A CSV or MDF file with steering, and speed or pedals.")],
+    rung: Annotated[str, Option(help="The rung to drive.")] = "single_track",
+    column: Columns = None,
+    follow: Annotated[str | None, Option(help="speed or pedals. Default: pedals, if any.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
+    plot: Annotated[Path | None, Option(help="The comparison to draw: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Drive a rung open loop along a log, and score it. --column repeats."""
+    from vdfmu.logs.columns import assignments
+    from vdfmu.replaying import command
+
+    result = command.replay(
+        vehicle,
+        log,
+        rung=rung,
+        column=assignments(column or ()),
+        follow=follow,
+        output=output,
+        plot=plot,
+        verbose=True,
+    )
+    if as_json:
+        _print_json(command.as_data(result))
+    else:
+        command.show(result)
+
+
+@app.command()
+def fit(
+    vehicle: Vehicle,
+    logs: Annotated[list[Path], Argument(metavar="LOG...", help="CSV or MDF files.")],
+    output: Annotated[Path, Option("--output", "-o", help="The vehicle file to write.")],
+    rung: Annotated[str, Option(help="linear, single_track or twin_track.")] = "single_track",
+    column: Columns = None,
+    free: Annotated[
+        Names, Option(metavar="PARAMETER", help="Default: tires, yaw inertia and sensors.")
+    ] = None,
+    follow: Annotated[str | None, Option(help="speed or pedals. Default: speed, if any.")] = None,
+    plot: Annotated[Path | None, Option(help="The comparison to draw: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Identify a vehicle's parameters from driving logs. --column and --free repeat."""
+    from vdfmu.fitting import command
+    from vdfmu.logs.columns import assignments
+
+    result = command.fit(
+        vehicle,
+        logs,
+        rung=rung,
+        column=assignments(column or ()),
+        free=_split(free),
+        follow=follow,
+        output=output,
+        plot=plot,
+        verbose=True,
+    )
+    if as_json:
+        _print_json(command.as_data(result))
+    else:
+        command.show(result)
 
 
 def _split(lists: Names) -> list[str]:

@@ -119,7 +119,7 @@ class Simulation:
         get, cells = self._transfer("Get", False, names), (c_double * len(names))()
 
         def read() -> list[float]:
-            if not self._instance.component:
+            if not self.instance.component:
                 _closed()
             if get(cells):
                 raise self._failure()

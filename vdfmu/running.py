@@ -1,14 +1,17 @@
-"""`vdfmu run`: drive a vehicle or an FMU through a table of inputs."""
+"""`vdfmu run`: drive a vehicle or an FMU through a table of inputs, a maneuver or a track."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from vdfmu import settings
+import numpy as np
+
+from vdfmu import maneuvers, settings
 from vdfmu.building import Names, build
 from vdfmu.console import remark
 from vdfmu.destinations import refuse_unfit
+from vdfmu.driver.track import GRIP, lap, read_track, refuse_unfit_pace
 from vdfmu.fmu import Fmu
 from vdfmu.inputs import Source, port_groups, read, refuse_misnamed, table_for
 from vdfmu.results import Run, write_csv
@@ -19,6 +22,9 @@ from vdmodels.rungs import RUNGS
 from vdmodels.vehicle import Vehicle, load
 
 Subject = str | Path | Vehicle | Fmu
+
+# The ways to drive, and the options that only some of them take
+_OPTIONS = {"inputs": ["rate"], "maneuver": ["speed", "amplitude"], "track": ["speed", "grip"]}
 
 
 class RunStopped(SimulationError):
@@ -34,8 +40,13 @@ class RunStopped(SimulationError):
 
 def run(
     vehicle: Subject,
-    inputs: Source,
+    inputs: Source | None = None,
     *,
+    maneuver: str | None = None,
+    track: str | Path | None = None,
+    speed: float | None = None,
+    amplitude: float | None = None,
+    grip: float | None = None,
     rung: str | None = None,
     road: str | Path | Road | None = None,
     ports: Names = (),
@@ -46,19 +57,32 @@ def run(
     rate: float = RATE,
     verbose: bool = False,
 ) -> Run:
-    """Drives a vehicle, or an FMU, through `inputs`: a CSV file, a DataFrame or a dict of arrays.
+    """Drives a vehicle, or an FMU, through `inputs`, through a `maneuver` or along a `track`.
 
+    `inputs` is a CSV file, a DataFrame or a dict of arrays, and `track` is a CSV file.
     `set` gives parameters and constant inputs. `output`, `plot` and `animate` name files to write.
     If the FMU stops early, they are still written, and `RunStopped` is raised.
     """
+    _refuse_mixed(
+        {"inputs": inputs, "maneuver": maneuver, "track": track},
+        {
+            "speed": speed,
+            "amplitude": amplitude,
+            "grip": grip,
+            "rate": None if rate == RATE else rate,
+        },
+    )
     ports = [ports] if isinstance(ports, str) else list(ports)
     if _is_fmu(vehicle) and (rung or road or ports):
         raise InputError(
             "An FMU's rung, road and ports are fixed when it is built. "
             "Leave out --rung, --road and --with, or name the vehicle instead."
         )
+    if maneuver is not None:
+        needed = maneuvers.chosen(maneuver, speed, amplitude).road
+        road = road or (None if _is_fmu(vehicle) else needed)
     road = load_road(road) if road else None
-    sources = [Path(each) for each in (vehicle, inputs) if isinstance(each, str | Path)]
+    sources = [Path(each) for each in (vehicle, inputs, track) if isinstance(each, str | Path)]
     sources += road.files if road else []
     if not isinstance(vehicle, Fmu) and not _is_fmu(vehicle):
         vehicle = load(vehicle)
@@ -74,19 +98,34 @@ def run(
 
         refuse_unfit(Path(animate), movie.SUFFIXES, sources)
 
-    sheet, values = read(inputs), settings.numbers(set or {})
-    refuse_misnamed(sheet, values)
-    with opened(vehicle, rung, road, ports + port_groups([*sheet.names, *values])) as fmu:
+    values = settings.numbers(set or {})
+    if inputs is not None:
+        sheet = read(inputs)
+        refuse_misnamed(sheet, values)
+        ports += port_groups(sheet.names)
+    elif track is not None:
+        share = GRIP if grip is None else grip
+        refuse_unfit_pace(share, speed)
+        course = read_track(track)
+    with opened(vehicle, rung, road, ports + port_groups(values)) as fmu:
         if verbose:
             remark(f"running {fmu.path.stem}")
-        settings.refuse_unsettable(fmu, values)
-        table = table_for(fmu, sheet, values)
         if animate:
             side_view.refuse_planar(fmu)
-            movie.refuse_impossible(Path(animate), table.time[-1] - table.time[0])
-        result = smooth = simulate(fmu, table, values, rate, progress=True)
-        if animate and rate < RATE:
-            smooth = simulate(fmu, table, values, progress=True)
+        if maneuver is not None:
+            result = smooth = maneuvers.perform(
+                fmu, maneuver, speed=speed, amplitude=amplitude, settings=values
+            )
+        elif track is not None:
+            result = smooth = lap(fmu, course, grip=share, speed=speed, settings=values)
+        else:
+            settings.refuse_unsettable(fmu, values)
+            table = table_for(fmu, sheet, values)
+            if animate:
+                movie.refuse_impossible(Path(animate), table.time[-1] - table.time[0])
+            result = smooth = simulate(fmu, table, values, rate, progress=True)
+            if animate and rate < RATE:
+                smooth = simulate(fmu, table, values, progress=True)
     result.road = smooth.road = road if result.parameters.get("road_enabled") else None
 
     if output:
@@ -94,6 +133,7 @@ def run(
     if plot:
         overview.write(result, Path(plot))
     if animate:
+        movie.refuse_impossible(Path(animate), np.ptp(smooth.series["time"].to_numpy()))
         side_view.write(smooth, Path(animate))
     if verbose:
         for path in filter(None, (output, plot, animate)):
@@ -117,6 +157,19 @@ def opened(subject: Subject, rung: str | None, road: Road | None, ports: Names) 
             Fmu(_highest(load(subject), rung, road, ports, folder)) as fmu,
         ):
             yield fmu
+
+
+def _refuse_mixed(ways: Mapping[str, object], options: Mapping[str, object]) -> None:
+    given = [way for way, value in ways.items() if value is not None]
+    if len(given) != 1:
+        raise InputError(
+            "Give exactly one of --inputs CSV, --track CSV and --maneuver NAME. "
+            f"The maneuvers are {', '.join(maneuvers.MANEUVERS)}."
+        )
+    for option, value in options.items():
+        if value is not None and option not in _OPTIONS[given[0]]:
+            fitting = " or ".join(f"--{way}" for way in ways if option in _OPTIONS[way])
+            raise InputError(f"--{option} goes with {fitting}, not --{given[0]}. Leave it out.")
 
 
 def _highest(car: Vehicle, rung: str | None, road: Road | None, ports: Names, folder: str) -> Path:

@@ -57,14 +57,16 @@ class Ground:
 
     def cruise(self, speed: float, ay: float = 0.0) -> float:
         """The throttle that holds this speed, on the heading of the start."""
-        car = self.car
-        needed = car.resistance(speed) + car.climb(car["yaw0"])
-        if needed > car.drive_force(speed):
+        if not self.can_hold(speed):
             raise InputError(
                 f"{self.fmu.path.stem} lacks the power to hold {speed:.4g} m/s. "
                 "Give a lower --speed, in m/s."
             )
-        return min(max((needed + car.cornering_drag(ay)) / car.drive_force(speed), 0.0), 1.0)
+        force = self._road_load(speed) + self.car.cornering_drag(ay)
+        return min(max(force / self.car.drive_force(speed), 0.0), 1.0)
+
+    def can_hold(self, speed: float) -> bool:
+        return self._road_load(speed) <= self.car.drive_force(speed)
 
     def play(
         self,
@@ -119,6 +121,9 @@ class Ground:
         x, y, yaw = (self.car[name] for name in ("x0", "y0", "yaw0"))
         cos, sin = math.cos(yaw), math.sin(yaw)
         return points @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
+
+    def _road_load(self, speed: float) -> float:
+        return self.car.resistance(speed) + self.car.climb(self.car["yaw0"])
 
     def _recorded(self, outputs: Sequence[str]) -> list[str]:
         return list(dict.fromkeys([*Motion._fields, *filter(self.car.has, outputs)]))

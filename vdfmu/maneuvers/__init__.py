@@ -7,7 +7,12 @@ print(run.verdict or run.figures["yaw_rate_overshoot"])
 
 from vdfmu.driver.ground import Ground
 from vdfmu.fmu import Fmu
+from vdfmu.maneuvers.circle import STEADY_CIRCLE
+from vdfmu.maneuvers.dwell import SINE_WITH_DWELL
+from vdfmu.maneuvers.jump import JUMP
+from vdfmu.maneuvers.lane_change import DOUBLE_LANE_CHANGE, OBSTACLE_AVOIDANCE
 from vdfmu.maneuvers.maneuver import Amplitude, Maneuver
+from vdfmu.maneuvers.straight import ACCELERATION, BRAKING, COAST_DOWN
 from vdfmu.maneuvers.transient import STEP_STEER, SWEPT_SINE
 from vdfmu.results import Run
 from vdfmu.settings import Settings
@@ -17,7 +22,21 @@ __all__ = ["MANEUVERS", "Amplitude", "Maneuver", "chosen", "perform"]
 
 SLOWEST, FASTEST = 2.0, 150.0  # m/s
 
-MANEUVERS = {each.name: each for each in (STEP_STEER, SWEPT_SINE)}
+MANEUVERS = {
+    each.name: each
+    for each in (
+        STEADY_CIRCLE,
+        STEP_STEER,
+        SWEPT_SINE,
+        DOUBLE_LANE_CHANGE,
+        OBSTACLE_AVOIDANCE,
+        SINE_WITH_DWELL,
+        BRAKING,
+        ACCELERATION,
+        COAST_DOWN,
+        JUMP,
+    )
+}
 
 
 def perform(

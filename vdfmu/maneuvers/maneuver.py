@@ -67,7 +67,3 @@ def highest_passing(passes: Callable[[float], bool], low: float, high: float, st
         middle = (low + high) / 2
         low, high = (middle, high) if passes(middle) else (low, middle)
     return low
-
-
-def distance_driven(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())

@@ -1,0 +1,32 @@
+"""Holding a speed with throttle and brake."""
+
+from vdfmu.driver.car import Car
+from vdfmu.driver.ground import STEP, Motion
+
+_GAIN = 3.0  # 1/s, with pedals that act at once
+_TRIM = 1.0  # m/s², the most that the integral may add
+
+
+class Pedals:
+    """Speeds are in the direction of travel, which is -1 in reverse."""
+
+    def __init__(self, car: Car, direction: int = 1) -> None:
+        self.car, self.direction = car, direction
+        self.lag = max(
+            car.get(f"actuators_{pedal}_time_constant", 0.0)
+            + 0.25 / car.get(f"actuators_{pedal}_rate_limit", float("inf"))
+            for pedal in ("throttle", "brake")
+        )
+        self._gain = 1 / (1 / _GAIN + 2 * self.lag)
+        self._trim = 0.0
+
+    def __call__(self, motion: Motion, speed: float, ax: float = 0.0) -> tuple[float, float]:
+        """Throttle and brake for this speed, which changes at the rate `ax`."""
+        car, vx = self.car, self.direction * motion.vx
+        error = min(max(self._gain * (speed - vx), -2 * _TRIM), 2 * _TRIM)
+        force = car.inertia * (ax + error + self._trim) + car.resistance(vx)
+        force += self.direction * car.climb(motion.yaw) + car.cornering_drag(vx * motion.yaw_rate)
+        pedal = force / (car.drive_force(vx) if force > 0 else max(car.brake_force, 1e-9))
+        if abs(pedal) < 1:
+            self._trim = min(max(self._trim + STEP * self._gain / 4 * error, -_TRIM), _TRIM)
+        return min(max(pedal, 0.0), 1.0), min(max(-pedal, 0.0), 1.0)

@@ -1,0 +1,133 @@
+"""ISO 4138, by the constant-speed method: more steer, step by step, until the car gives out."""
+
+import math
+from collections.abc import Generator
+
+import numpy as np
+import pandas as pd
+
+from vdfmu.driver.ground import STEP, Controls, Ground, Motion, failed
+from vdfmu.driver.pedals import Pedals
+from vdfmu.fmu import Simulation
+from vdfmu.maneuvers.maneuver import KMH, Amplitude, Maneuver
+from vdfmu.results import Figure, Run
+from vdmodels.ground import GRAVITY
+
+_LEVELS = 20  # from straight ahead to the estimated limit, before they get closer
+_FITTED = 5  # the first levels, straight ahead included, give the gradients
+_TURN_IN, _LOOK = 0.4, 0.2  # s to the next level, and between two looks at whether it is steady
+_STEADY = 0.002  # of a level's rise, by which the lateral acceleration may change in a look
+_PATIENCE = 30.0  # s for one level
+_HELD = 0.01  # of the speed
+_SIGNALS = ("steer_angle", "vx", "yaw_rate", "ay", "sideslip", "roll")
+
+
+class _Staircase:
+    """A pilot who notes each steady state, and why there was no next one."""
+
+    def __init__(self, ground: Ground, speed: float, highest: float) -> None:
+        self.car, self.speed, self.highest = ground.car, speed, highest
+        self.pedals = Pedals(ground.car)
+        self.points: list[dict[str, float]] = []
+        self.ending, self.at_limit = "", False
+        self._script: Generator[float] | None = None
+
+    def __call__(self, motion: Motion, simulation: Simulation) -> Controls | None:
+        self._script = self._script or self._steers(simulation)
+        steer = next(self._script, None)
+        return None if steer is None else Controls(steer, *self.pedals(motion, self.speed))
+
+    def _steers(self, simulation: Simulation) -> Generator[float]:
+        car, speed = self.car, self.speed
+        reach = min(self.highest, car.side_grip(speed), car.lock * car.ay_gain(speed))
+        first = min(reach / _LEVELS, 0.5)
+        steer, target, rise, slope = 0.0, 0.0, first, 1 / car.ay_gain(speed)
+        while (yield from self._settle(simulation, steer, target, rise)):
+            self.points.append({name: simulation[name] for name in _SIGNALS if car.has(name)})
+            ay = self.points[-1]["ay"]
+            if ay > 0.999 * self.highest:
+                return
+            if target >= car.lock:
+                self.ending = "The steering reached full lock. A higher --speed goes further."
+                return
+            if target:
+                gained = ay - self.points[-2]["ay"]
+                if gained < 0.02 * rise:
+                    self.ending, self.at_limit = "At the limit, the front slides first.", True
+                    return
+                slope = min((target - steer) / gained, 2 * slope)
+            rise = first if len(self.points) < _FITTED else reach / _LEVELS
+            rise = min(rise / (3 if ay > 0.6 * reach and car.saturates else 1), self.highest - ay)
+            steer, target = target, min(target + slope * rise, car.lock)
+
+    def _settle(
+        self, simulation: Simulation, steer: float, target: float, rise: float
+    ) -> Generator[float, None, bool]:
+        steps = round(_TURN_IN / STEP)
+        yield from (steer + (target - steer) * (i + 1) / steps for i in range(steps))
+        before, calm = math.inf, 0
+        for _ in range(round(_PATIENCE / _LOOK)):
+            yield from [target] * round(_LOOK / STEP)
+            ay, lost = simulation["ay"], 1 - simulation["vx"] / self.speed
+            if lost > 3 * _HELD:
+                break
+            # Twice in a row, as the top of an overshoot looks steady too.
+            calm = calm + 1 if abs(ay - before) < _STEADY * max(rise, 0.1 * abs(ay)) else 0
+            if calm > 1 and abs(lost) < _HELD:
+                return True
+            before = ay
+        self.at_limit = True
+        self.ending = (
+            "At the limit, the car cannot hold its speed."
+            if lost > _HELD
+            else "At the limit, the car does not settle."
+        )
+        return False
+
+
+def _steady_circle(ground: Ground, speed: float, highest: float | None) -> Run:
+    car = ground.car
+    start = {"vx0": speed, "throttle": ground.cruise(speed)}
+    pilot = _Staircase(ground, speed, highest or (math.inf if car.saturates else 8.0))
+    run = ground.drive(pilot, start, 1000, _SIGNALS)
+    if len(pilot.points) < _FITTED or run.stopped:
+        if not failed(run):
+            run.verdict = "The car found no steady turn at this speed."
+        return run
+    if run.spun:  # which is how this test finds some cars' limit
+        how = "the car tips over" if "rolled" in run.verdict else "the rear slides first"
+        run.spun, pilot.at_limit, pilot.ending = False, True, f"At the limit, {how}."
+    run.verdict = pilot.ending
+
+    steady = pd.DataFrame(pilot.points)
+    curvature = steady["yaw_rate"] / steady["vx"]
+    # The equations of `linear` take every angle as small.
+    angle = np.positive if car.slips and not car.saturates else np.arctan
+    steady["understeer"] = steady["steer_angle"] - angle(car.wheelbase * curvature)
+    slip = np.tan(steady["sideslip"]) - car.b * curvature
+    run.curves["handling"] = steady
+
+    for name, values in {**steady.filter(["understeer", "roll"]), "sideslip": slip}.items():
+        slope = np.polyfit(steady["ay"][:_FITTED], values[:_FITTED], 1)[0]
+        run.figures[f"{name}_gradient"] = math.degrees(slope) * GRAVITY
+    if car.saturates and pilot.at_limit:
+        run.figures["limit_acceleration"] = steady["ay"].max()
+    return run
+
+
+STEADY_CIRCLE = Maneuver(
+    name="steady_circle",
+    title="Steady circle",
+    standard="ISO 4138",
+    speed=80 * KMH,
+    amplitude=Amplitude(
+        "Highest lateral acceleration", "m/s2", "the limit, or 8 where tires have none", 0.1, 100
+    ),
+    method=_steady_circle,
+    figures=(
+        Figure("understeer_gradient", "Understeer gradient", "deg/g"),
+        Figure("sideslip_gradient", "Sideslip gradient", "deg/g"),
+        Figure("roll_gradient", "Roll gradient", "deg/g"),
+        Figure("limit_acceleration", "Limit lateral acceleration", "m/s2"),
+    ),
+)

@@ -13,7 +13,6 @@ from vdmodels.ground import GRAVITY
 
 ASSUMED_FRICTION = 1.0  # on rungs whose tires have no limit
 _RIGID = 1e5  # cornering stiffness over load, in 1/rad, that stands for tires that do not slip
-_STIFFENING = 0.7  # a typical tire's cornering stiffness grows with this power of its load
 
 
 class Axle(NamedTuple):
@@ -23,12 +22,14 @@ class Axle(NamedTuple):
     side_friction: float
     drive_friction: float
     load_sensitivity: float
+    stiffening: float  # the power of the load with which the stiffness grows
+    transfer: float  # the load that it gains at 1 m/s² forward
 
-    def load_at(self, speed: float) -> float:
-        return max(self.load + self.downforce * speed**2, 0.1 * self.load)
+    def load_at(self, speed: float, ax: float = 0.0) -> float:
+        return max(self.load + self.downforce * speed**2 + self.transfer * ax, 0.01 * self.load)
 
-    def stiffness_at(self, speed: float) -> float:
-        return self.stiffness * (self.load_at(speed) / self.load) ** _STIFFENING
+    def stiffness_at(self, speed: float, ax: float = 0.0) -> float:
+        return self.stiffness * (self.load_at(speed, ax) / self.load) ** self.stiffening
 
     def bearing(self, load: float) -> float:
         """What the friction multiplies: less than the load, where that is above the static one."""
@@ -55,6 +56,7 @@ class Car:
         self._power = self["drive_max_power"]
         self.inertia, self._rolling, self.brake_force, self._pull = self.mass, 0.0, 0.0, 0.0
         braked = self._weight("front") if self["brakes_ebd"] else self["brakes_front_share"]
+        self.brake_share = braked
         for axle, brake, drive in (
             ("front", braked, self.drive_share),
             ("rear", 1 - braked, 1 - self.drive_share),
@@ -127,18 +129,15 @@ class Car:
 
     def traction(self, speed: float, ax: float, front_share: float) -> float:
         """The force along the car at which an axle slides, if the front has this share of it."""
-        shift = self.mass * ax * self.height / self.wheelbase
         return min(
-            axle.drive_friction * axle.bearing(max(axle.load_at(speed) + gain, 0.0)) / share
-            for axle, gain, share in zip(
-                self.axles, (-shift, shift), (front_share, 1 - front_share), strict=True
-            )
+            axle.drive_friction * axle.bearing(axle.load_at(speed, ax)) / share
+            for axle, share in zip(self.axles, (front_share, 1 - front_share), strict=True)
             if share
         )
 
-    def understeer(self, speed: float) -> float:
+    def understeer(self, speed: float, ax: float = 0.0) -> float:
         """In rad per m/s²."""
-        front, rear = (axle.load / axle.stiffness_at(speed) for axle in self.axles)
+        front, rear = (axle.load / axle.stiffness_at(speed, ax) for axle in self.axles)
         return (front - rear) / GRAVITY
 
     def ay_gain(self, speed: float) -> float:
@@ -152,12 +151,13 @@ class Car:
     def ay_from(self, steer: float, speed: float) -> float:
         return min(abs(steer) * self.ay_gain(speed), self.side_grip(speed))
 
-    def bicycle(self, speed: float) -> np.ndarray:
+    def bicycle(self, speed: float, ax: float = 0.0) -> np.ndarray:
         """The rates of vy and yaw rate from vy, yaw rate and steer. The speed may be negative."""
         rates = np.array([[0, -speed, 0], [0, 0, 0]], float)
         inertia = self.get("yaw_inertia", self.mass * self.a * self.b)
         for axle, arm, steered in zip(self.axles, (self.a, -self.b), (1, 0), strict=True):
-            force = axle.stiffness_at(speed) / abs(speed) * np.array([-1, -arm, steered * speed])
+            slip = np.array([-1, -arm, steered * speed]) / abs(speed)
+            force = axle.stiffness_at(speed, ax) * slip
             rates += np.outer([1 / self.mass, arm / inertia], force)
         return rates
 
@@ -185,4 +185,6 @@ class Car:
             road * self.get(f"{tire}_lateral_d", ASSUMED_FRICTION),
             road * self.get(f"{tire}_longitudinal_d", ASSUMED_FRICTION),
             sensitivity,
+            1 - self.get(f"{tire}_stiffness_sensitivity", 0.3),
+            (-1 if name == "front" else 1) * self.mass * self.height / self.wheelbase,
         )

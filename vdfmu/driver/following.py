@@ -42,13 +42,13 @@ class Driver:
         yaw = float(self.line.heading[0]) + math.pi * (direction < 0)
         return {"x0": x, "y0": y, "yaw0": yaw, "vx0": direction * speed, "reverse": direction < 0}
 
-    def __call__(self, motion: Motion, _: Simulation) -> Controls | None:
+    def __call__(self, motion: Motion, simulation: Simulation) -> Controls | None:
         line = self.line
         place, self._segment = line.locate(motion.x, motion.y, self._segment)
         self.places.append(place)
         if place.distance >= self.end or abs(place.offset) > _LOST * self.steering.car.wheelbase:
             return None
-        steer = self.steering(line, place, motion)
+        steer = self.steering(line, place, motion, simulation["ax"])
         if place.distance >= self.coast_from:
             return Controls(steer)
         speed = math.sqrt(np.interp(place.distance, line.distance, self._squares))

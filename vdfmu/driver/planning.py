@@ -32,10 +32,8 @@ def plan(car: Car, line: Line, grip: float, top: float, start: float) -> np.ndar
     limit = np.minimum(limit, _STEER_RATE * car.steer_rate / (twist + 1e-12))
     speeds = np.minimum(np.maximum(limit, _CRAWL), top).tolist()
 
-    brake_share = car.axles[0].load / sum(axle.load for axle in car.axles)
-    brake_share = brake_share if car["brakes_ebd"] else car["brakes_front_share"]
     pulling = _tire_force(car, grip, direction, car.drive_share)
-    braking = _tire_force(car, grip, -direction, brake_share)
+    braking = _tire_force(car, grip, -direction, car.brake_share)
     climbs = [car.climb(heading) for heading in line.heading.tolist()]
     bends, steps = bend.tolist(), np.diff(line.distance).tolist()
 

@@ -1,4 +1,4 @@
-"""Steering along a line: optimal preview control of the linear bicycle, scheduled on speed.
+"""Steering along a line: optimal preview control of the linear bicycle, scheduled on speed and ax.
 
 The state is the offset, the heading error, vy, the yaw rate, the steer reached and the steer
 asked. The control is the steer's rate, and the curvature ahead is a known disturbance.
@@ -15,7 +15,7 @@ from vdfmu.driver.ground import STEP, Motion
 from vdfmu.driver.line import Line, Place
 
 _OFFSET = 0.035  # wheelbases off the line that are as bad as the jerk or the rate below
-_JERK = 4.0  # m/s³, sideways
+_JERK = 40.0  # m/s³, sideways
 _RATE = 0.5  # rad/s
 _SLOWEST = 0.2  # wheelbases a second; the gains of this speed serve below it
 _SCHEDULE = 1.03  # from one speed that has its own gains to the next
@@ -42,10 +42,12 @@ class Steering:
     def reset(self, steer: float = 0.0) -> None:
         self._asked = self._reached = steer
 
-    def __call__(self, line: Line, place: Place, motion: Motion) -> float:
+    def __call__(self, line: Line, place: Place, motion: Motion, ax: float) -> float:
+        """`ax` is the forward acceleration, which shifts load and so stiffness."""
         car, (_, _, yaw, vx, vy, yaw_rate) = self.car, motion
         speed = max(abs(vx), _SLOWEST * car.wheelbase)
-        feedback, preview, reach, sliding = self._gains(round(math.log(speed, _SCHEDULE)))
+        node = round(math.log(speed, _SCHEDULE)), round(ax) if car.saturates else 0
+        feedback, preview, reach, sliding = self._gains(*node)
         error = math.remainder(yaw - place.heading - math.pi * (self.direction < 0), math.tau)
         # The linear model has the tangents of the angles, which matters near full lock.
         state = place.offset, math.tan(error), vy, yaw_rate, self._reached, self._asked
@@ -65,12 +67,12 @@ class Steering:
         self._reached += (asked - self._reached) * (1 - math.exp(-STEP / self._lag))
         return min(max(math.atan(asked + more), -car.lock), car.lock)
 
-    def _design(self, node: int) -> _Gains:
+    def _design(self, node: int, ax: int) -> _Gains:
         car, speed = self.car, _SCHEDULE**node
         rates = np.zeros((7, 7))  # the last one is the curvature
         rates[0, 1:3] = speed, self.direction
         rates[1, [3, 6]] = 1, -speed
-        rates[2:4, 2:5] = car.bicycle(self.direction * speed)
+        rates[2:4, 2:5] = car.bicycle(self.direction * speed, ax)
         rates[4, 4:6] = -1 / self._lag, 1 / self._lag
         moved = np.linalg.matrix_power(np.linalg.inv(np.eye(7) - rates * STEP / 256), 256)
         a, b, bend = moved[:6, :6], STEP * moved[:6, 5], moved[:6, 6]
@@ -93,8 +95,8 @@ class Steering:
         reach = speed * STEP * _STEPS_A_LOOK * (np.arange(_LOOKS) + 0.5)
 
         front = car.axles[0]
-        grip = front.side_friction * front.bearing(front.load_at(speed))
-        return _Gains(feedback.tolist(), preview, reach, grip / front.stiffness_at(speed))
+        grip = front.side_friction * front.bearing(front.load_at(speed, ax))
+        return _Gains(feedback.tolist(), preview, reach, grip / front.stiffness_at(speed, ax))
 
 
 def _riccati(a: np.ndarray, g: np.ndarray, q: np.ndarray) -> np.ndarray:

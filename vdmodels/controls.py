@@ -25,7 +25,7 @@ class Controls:
 
 
 def _pedal(eq: Equations, name: str) -> Expr:
-    """Unlike a this has a slope of 1 at both ends, where cars are often linearized."""
+    """Unlike a clamp, this has a slope of 1 at both ends, where cars are often linearized."""
     pedal = eq.input(name)
     return ca.if_else(pedal < 0, 0, ca.if_else(pedal > 1, 1, pedal))
 

@@ -27,6 +27,9 @@ def test_every_key_has_a_line_with_an_aligned_comment():
     lines = [line for line in commented(load("sedan")).split("\n\n", 1)[1].splitlines() if line]
     for_tire_files = load("sedan").front.tire.unused_keys()
     keys = [key for key in declared(Vehicle) if key.path[-1] not in for_tire_files]
+    for axle, unused in (("front", "table upper_front upper_rear"), ("rear", "table strut")):
+        parts = [(axle, "linkage", name) for name in unused.split()]
+        keys = [key for key in keys if key.path[:3] not in parts]
     for line, key in zip(lines, keys, strict=True):
         assert line.lstrip("# ").startswith(f"{key.path[-1]}:")
         assert line.index(f"  # {key.description}") == lines[0].index("  # ")

@@ -33,7 +33,7 @@ def kinematics(vehicle: Vehicle, name: str) -> Kinematics:
             # A linkage that only came with the base file should not stop the other rungs.
             raise (UnsuitedRung if name in vehicle.inherited_linkages else Locks)(error) from None
 
-    measured = from_table(axle.linkage.table)
+    measured = from_table(axle.linkage.table, name)
     for key in ("camber", "toe"):
         if abs(getattr(measured, key) - getattr(axle, key)) > ALIKE:
             raise InputError(

@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from vdmodels.schema import Key, Section, describe, sections_in
+from vdmodels.vehicle.linkage import Linkage
 from vdmodels.vehicle.schema import Tire, Vehicle
 
 _HEADER = """\
@@ -40,7 +41,7 @@ def _rows(
     """A setting and a remark for each key. An absent section shows its defaults, commented out."""
     indent = "  " * len(path)
     for name, field in type(section).model_fields.items():
-        if isinstance(section, Tire) and name in section.unused_keys():
+        if isinstance(section, Tire | Linkage) and name in section.unused_keys():
             continue
         key = describe(field, (*path, name), getattr(section, name))
         # A section's name with nothing under it would be refused as a key with no value.

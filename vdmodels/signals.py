@@ -99,6 +99,10 @@ SUSPENSION_FIGURES = {
         recession_per_brake_force=Signal(
             "m/N", "Rearward shift of a {} wheel's center per brake force at the road"
         ),
+        recession_per_side_force=Signal("m/N", "Rearward shift of a {} wheel per inward force"),
+        recession_per_aligning_moment=Signal(
+            "m/(N.m)", "Rearward shift of a {} wheel per toe-in moment"
+        ),
     ),
     "front_camber_per_steer": Signal("1", "Camber that the outer wheel gains per steer"),
     "front_load_per_steer": Signal("N/rad", "Load that the outer wheel gains per steer, body held"),

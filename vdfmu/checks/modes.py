@@ -6,21 +6,23 @@ The rates only size the runs, so they leave out the small couplings of the unspr
 import numpy as np
 
 from vdfmu.checks import theory
-from vdfmu.checks.theory import Array, Car, G
-from vdfmu.checks.theory.outer_wheel import FORCES, outer_wheels, roll_balances
+from vdfmu.checks.theory import Array, Axle, Car, G
+from vdfmu.checks.theory.outer_wheel import outer_wheels, roll_balances
+
+INSTANT = 1e-6  # s; the time constant of an axle without bushings
 
 
 def turn_decay_rate(car: Car, speed: float) -> float:
-    """Of sideslip, yaw and roll, with or without the tires' lag."""
+    """Of sideslip, yaw and roll, with or without the lag of the tires and the bushings."""
     front, rear = car.axles
     a, b = theory.force_arms(car)
     # The states are vy and r, then with suspension the rates of the roll angles and the angles.
+    # d/dt states = free states + pushing [Fyf, Fyr]
     free = np.array([[0, -speed], [0, 0]])
     pushing = np.array([[1, 1], [a, -b]]) / [[car.mass], [car.yaw_inertia]]
-    sliding = np.array([[1, front.distance], [1, -rear.distance]])
-    # Each axle's slip angle, as it follows from the side forces and from the states
-    per_force = np.diag([1 / axle.cornering_stiffness for axle in car.axles])
-    per_state = np.zeros((2, 2))
+    sliding = np.array([[1, front.distance], [1, -rear.distance]]) / speed
+    # The slip angles that the bushings take, by the states and then the two forces
+    yielding = np.zeros((2, 4))
     if car.suspended:
         inertia, damping = _roll_inertia_and_damping(car)
         rolling = _first_order(inertia, damping, -roll_balances(car)[:, :3])
@@ -28,18 +30,28 @@ def turn_decay_rate(car: Car, speed: float) -> float:
         arms = np.vstack([[car.cg_height] * 2, -centers])
         free = np.block([[free, np.zeros((2, 6))], [np.zeros((6, 2)), rolling]])
         pushing = np.vstack([pushing, np.linalg.solve(inertia, arms), np.zeros((3, 2))])
-        sliding = np.hstack([sliding, arms.T, np.zeros((2, 3))])
-        slips = np.array([sum(wheel.slip.values()) for wheel in outer_wheels(car)])
-        per_force += slips @ FORCES.T
-        per_state = np.hstack([np.zeros((2, 5)), slips[:, :3]])
+        rigid, elastic = (
+            np.array([sum(getattr(wheel, part).values()) for wheel in outer_wheels(car)])
+            for part in ("rigid_slip", "elastic_slip")
+        )
+        sliding = np.hstack([sliding, arms.T / speed, rigid[:, :3]])
+        yielding = np.hstack([np.zeros((2, 5)), elastic[:, :5]])
 
-    # d/dt states = free states + pushing [Fyf, Fyr], and the forces tend to tires states.
-    tires = -np.linalg.solve(per_force, sliding / speed + per_state)
+    stiffness = np.diag([axle.cornering_stiffness for axle in car.axles])
+    per_force = np.linalg.inv(stiffness) + yielding[:, -2:]
+    tires = -np.linalg.solve(per_force, sliding + yielding[:, :-2])  # the forces tend to this
     systems = [free + pushing @ tires]
     if front.relaxation_length and rear.relaxation_length:
+        # The two forces become states, and so do the slip angles of the bushings.
         lag = np.diag([speed / axle.relaxation_length for axle in car.axles])
-        systems.append(np.block([[free, pushing], [lag @ tires, -lag]]))
-    return min(_bushing_decay_rate(car), *map(_decay_rate, systems))
+        creep = np.diag([_bushing_decay_rate(axle) for axle in car.axles])
+        rows = [
+            [free, pushing, np.zeros_like(pushing)],
+            [-lag @ stiffness @ sliding, -lag, -lag @ stiffness],
+            [creep @ yielding, -creep],
+        ]
+        systems.append(np.block(rows))
+    return min(map(_decay_rate, systems))
 
 
 def ride_decay_rate(car: Car) -> float:
@@ -54,12 +66,12 @@ def ride_decay_rate(car: Car) -> float:
     stiffness = _acting(springs, [2 * axle.spring_rate for axle in car.axles])
     stiffness += _acting(tires, [2 * axle.tire_rate for axle in car.axles])
     stiffness[1, 1] -= car.mass * G * car.cg_height
-    return min(_bushing_decay_rate(car), _decay_rate(_first_order(inertia, damping, stiffness)))
+    body = _decay_rate(_first_order(inertia, damping, stiffness))
+    return min(body, *map(_bushing_decay_rate, car.axles))
 
 
-def _bushing_decay_rate(car: Car) -> float:
-    time = max(axle.bushings.linkage_bushing_time for axle in car.axles)
-    return 1 / time if time else np.inf
+def _bushing_decay_rate(axle: Axle) -> float:
+    return 1 / (axle.bushings.linkage_bushing_time or INSTANT)
 
 
 def _roll_inertia_and_damping(car: Car) -> tuple[Array, Array]:

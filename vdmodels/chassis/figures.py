@@ -70,7 +70,11 @@ def declare_compliances(eq: Equations, bushings: Bushings, corners: Mapping[str,
             "lift_per_load": (load, load),
         }
         figures = {key: ca.bilin(turning, *pair) for key, pair in pairs.items()}
-        figures["recession_per_brake_force"] = -(braking @ brake)[0]
+        figures |= {
+            "recession_per_brake_force": -(braking @ brake)[0],
+            "recession_per_side_force": -(turning @ side)[0],
+            "recession_per_aligning_moment": -(turning @ aligning)[0],
+        }
         if name == "front":  # the weight pulls on a steered wheel's links
             pull = ca.jacobian(flexure.T @ corner.rest_wrench, steer)
             yielding = ca.vertcat(1 / bushings.stiffnesses[name], rack) * pull

@@ -37,6 +37,8 @@ class Bushings(NamedTuple):
     sway_per_load: float = 0.0
     lift_per_load: float = 0.0
     recession_per_brake_force: float = 0.0
+    recession_per_side_force: float = 0.0
+    recession_per_aligning_moment: float = 0.0
     linkage_bushing_time: float = 0.0
     steer_loss: float = 0.0
 
@@ -94,6 +96,11 @@ class Axle:
     def scrub_slope(self) -> float:
         """The contact point's outward motion per travel."""
         return 2 * self.roll_center_height / self.track
+
+    @property
+    def winding(self) -> float:
+        """The wheel carrier's forward rotation per travel."""
+        return (self.linkage.wheel_path_slope - self.linkage.anti_dive_slope) / self.radius
 
 
 @dataclass(frozen=True)

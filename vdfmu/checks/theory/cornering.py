@@ -98,9 +98,8 @@ def _turn(car: Car) -> _Turn:
     rolling = np.array([ROLL, *AXLE_ROLLS])  # are zero without suspension
     if car.suspended:
         front, rear = outer_wheels(car)
-        slips |= {
-            effect: np.array([front.slip[effect], rear.slip[effect]]) for effect in front.slip
-        }
+        ahead, behind = (wheel.rigid_slip | wheel.elastic_slip for wheel in (front, rear))
+        slips |= {effect: np.array([ahead[effect], behind[effect]]) for effect in ahead}
         # The leaning tires' moments turn the car outward, against a couple of side forces.
         couple = np.outer([1, -1], front.camber_moment + rear.camber_moment) / (a + b)
         forces += couple

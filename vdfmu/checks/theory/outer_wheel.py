@@ -18,7 +18,8 @@ STEER, AY, CURVATURE = VARIABLES[5:]
 
 
 class OuterWheel(NamedTuple):
-    slip: dict[str, Array]  # the axle's slip angle that each effect of the suspension calls for
+    rigid_slip: dict[str, Array]  # the axle's slip angle that each effect calls for
+    elastic_slip: dict[str, Array]  # likewise, of the bushings
     camber_moment: Array  # of the axle's leaning tires, out of the turn
     righting: Array  # the axle's moment against the roll of the whole car
     unbalanced: Array  # the axle's virtual work per roll against it
@@ -75,14 +76,17 @@ def _outer_wheel(
     hub_slope = axle.scrub_slope + axle.radius * axle.camber_gain
     work = load - side * axle.scrub_slope + axle.unsprung_mass * (AY + G * ROLL) * hub_slope
     work += overturning * axle.camber_gain + aligning * linkage.bump_steer
+    # The bushings have moved the load off the path, about which the carrier turns.
+    recession = axle.bushings.recession_per_side_force * side
+    recession += axle.bushings.recession_per_aligning_moment * aligning
+    work += weight * (axle.camber_gain * (sway - axle.radius * tilt) + axle.winding * recession)
     work -= axle.roll_stiffness * 2 / axle.track**2 * travel + linkage.load_per_steer * steer
 
     thrust = 2 * weight * axle.camber_stiffness / axle.cornering_stiffness  # as slip, per camber
-    slip = {
-        "camber": thrust * rigid_camber,
-        "roll steer": -linkage.bump_steer * travel,
+    rigid = {"camber": thrust * rigid_camber, "roll steer": -linkage.bump_steer * travel}
+    elastic = {
         "compliance steer": axle.bushings.steer_loss * steer - toe,
         "compliance camber": thrust * tilt,
     }
     moment = 2 * weight * axle.camber_torque * camber
-    return OuterWheel(slip, moment, 2 * righting, work * axle.track)
+    return OuterWheel(rigid, elastic, moment, 2 * righting, work * axle.track)

@@ -59,9 +59,8 @@ def braked_travel(
     """Of a wheel, from the virtual work along its path. `weight` is its load at rest, and `force`
     is its tire's: forward, outward and up."""
     forward, outward, up = force
-    hub, contact = axle.linkage.wheel_path_slope, axle.linkage.anti_dive_slope
-    winding = (hub - contact) / axle.radius  # the carrier's forward rotation per travel
-    tire = up - weight + forward * contact + outward * axle.scrub_slope
+    hub, winding = axle.linkage.wheel_path_slope, axle.winding
+    tire = up - weight + forward * axle.linkage.anti_dive_slope + outward * axle.scrub_slope
     inertia = deceleration * (axle.unsprung_mass * hub + axle.wheel_inertia / axle.radius * winding)
     # The weight acts along a pitched path, and at a wheel that the bushings have let move.
     pitched = (axle.unsprung_mass * G - weight) * pitch * hub

@@ -1,0 +1,72 @@
+"""From the studies to one page that needs no other file."""
+
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+
+import jinja2
+
+from vdfmu.maneuvers import MANEUVERS
+from vdfmu.reporting import charts, tables
+from vdfmu.reporting.agreement import TOLERANCE, agreement
+from vdfmu.reporting.trials import Study
+from vdmodels.rungs import RUNGS
+
+_NEUTRAL = 0.1  # deg/g
+
+
+def render(studies: Sequence[Study]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("page.html.jinja").render(
+        studies=studies,
+        rungs={r: RUNGS[r].__doc__ for r in RUNGS if any(r in s.trials for s in studies)},
+        maneuvers=MANEUVERS.values(),
+        charts=charts,
+        tables=tables,
+        findings=findings,
+        tolerance=f"{TOLERANCE:.0%}",
+        version=version("vdfmu"),
+        today=date.today().isoformat(),
+    )
+
+
+def findings(study: Study) -> list[str]:
+    """What a reader in a hurry should know about a vehicle, on its best rung."""
+    best, sentences = study.best, []
+    circle = best.outcomes["steady_circle"]
+    if (gradient := circle.figures.get("understeer_gradient")) is not None and best.budget:
+        balance = "understeers" if gradient > 0 else "oversteers"
+        balance = "is nearly neutral" if abs(gradient) < _NEUTRAL else balance
+        sentences.append(f"In ordinary turns it {balance}. {circle.verdict}".strip())
+    for name, outcome in best.outcomes.items():
+        maneuver = MANEUVERS[name]
+        if outcome.spun or name == "sine_with_dwell" or (not outcome.figures and not maneuver.road):
+            sentences.append(f"{maneuver.title}: {outcome.verdict}")
+    if len(study.trials) > 1:
+        sentences.append(_cheapest(study))
+    return sentences
+
+
+def _cheapest(study: Study) -> str:
+    *cheaper, best = study.trials.values()
+    compared = agreement(best, best).keys()
+    for trial in cheaper:
+        found = agreement(trial, best)
+        limits = [each.limit for each in found.values()]
+        if limits and found.keys() == compared and all(limit.up_to for limit in limits):
+            reach = ", ".join(tables.reach(name, each.limit) for name, each in found.items())
+            return (
+                f"The cheapest rung that stays within {TOLERANCE:.0%} of {best.rung} in gentle "
+                f"driving is {trial.rung}, up to {reach}."
+            )
+    sentence = f"No cheaper rung is within {TOLERANCE:.0%} of {best.rung} in every comparison."
+    if (nearest := agreement(cheaper[-1], best).get("speed")) and nearest.limit.up_to:
+        reach = tables.reach("speed", nearest.limit)
+        sentence += f" In gentle turns, {cheaper[-1].rung} agrees up to {reach}."
+    return sentence

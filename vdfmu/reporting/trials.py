@@ -1,0 +1,118 @@
+"""All that a report measures on one vehicle's FMUs."""
+
+import math
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from vdfmu.checks import Report, check_fmu, understeer_budget
+from vdfmu.driver.ground import Ground, failed
+from vdfmu.fmu import Fmu
+from vdfmu.maneuvers import MANEUVERS, Maneuver, perform
+from vdfmu.maneuvers.transient import LEAD
+from vdfmu.reporting import envelopes
+from vdfmu.results import Run
+from vdfmu.running import opened
+from vdmodels.errors import InputError, UnsuitedRung
+from vdmodels.ground import GRAVITY
+from vdmodels.roads import load_road
+from vdmodels.vehicle import Vehicle
+
+DEG_PER_G = math.degrees(GRAVITY)  # in one rad per m/s²
+
+
+class Outcome(NamedTuple):
+    """Of one maneuver, at its default speed and amplitude."""
+
+    figures: dict[str, float]
+    verdict: str
+    spun: bool = False
+
+
+@dataclass(eq=False)
+class Trial:
+    """One vehicle on one rung."""
+
+    rung: str
+    checks: Report = field(repr=False)
+    budget: dict[str, tuple[float, float]] = field(default_factory=dict)  # front, rear in deg/g
+    outcomes: dict[str, Outcome] = field(default_factory=dict, repr=False)
+    # gain, handling, step, bode and g-g, in SI units; one that could not be measured is absent
+    curves: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """One vehicle on all its rungs, from the cheapest up."""
+
+    name: str
+    vehicle: Vehicle = field(repr=False)
+    trials: dict[str, Trial] = field(repr=False)
+    skipped: dict[str, str]  # by rung, why it could not be built
+
+    @property
+    def best(self) -> Trial:
+        return list(self.trials.values())[-1]
+
+    @property
+    def wheelbase(self) -> float:
+        assert self.vehicle.cg_to_front and self.vehicle.cg_to_rear  # every rung needs them
+        return self.vehicle.cg_to_front + self.vehicle.cg_to_rear
+
+    @property
+    def passed(self) -> bool:
+        return all(trial.checks.passed for trial in self.trials.values())
+
+
+def attempt(vehicle: Vehicle, rung: str, required: bool) -> Trial | UnsuitedRung:
+    try:
+        with opened(vehicle, rung, None, ()) as fmu:
+            return _trial(vehicle, rung, fmu)
+    except UnsuitedRung as refusal:
+        if required:
+            raise
+        return refusal
+
+
+def _trial(vehicle: Vehicle, rung: str, fmu: Fmu) -> Trial:
+    trial, ground = Trial(rung, check_fmu(fmu.path)), Ground(fmu, None, brief=True)
+    if ground.car.slips:
+        for effect, (front, rear) in understeer_budget(fmu).items():
+            trial.budget[effect] = DEG_PER_G * front, DEG_PER_G * rear
+
+    for name, maneuver in MANEUVERS.items():
+        try:
+            run = _perform(vehicle, rung, fmu, maneuver)
+        except UnsuitedRung:
+            trial.outcomes[name] = Outcome({}, "This rung cannot leave the ground.")
+        except InputError as refusal:  # such as too little power; its remedy is for `vdfmu run`
+            trial.outcomes[name] = Outcome({}, str(refusal).partition(" Give ")[0])
+        else:
+            verdict = f"{run.stopped} {run.verdict}".strip()
+            trial.outcomes[name] = Outcome(run.figures, verdict, run.spun)
+            trial.curves |= run.curves
+            if name == "step_steer" and run.figures and not failed(run):
+                trial.curves["step"] = _per_steer(run)
+
+    if len(gains := envelopes.gain_over_speed(ground)):
+        trial.curves["gain"] = gains
+    if ground.car.saturates and "handling" in trial.curves:
+        steer = trial.curves["handling"]["steer_angle"].max()
+        brake = trial.outcomes["braking"].figures.get("pedal", 1.0)
+        trial.curves["g-g"] = envelopes.grip(ground, steer, brake)
+    return trial
+
+
+def _perform(vehicle: Vehicle, rung: str, fmu: Fmu, maneuver: Maneuver) -> Run:
+    with ExitStack() as stack:
+        if maneuver.road:
+            fmu = stack.enter_context(opened(vehicle, rung, load_road(maneuver.road), ()))
+        return perform(fmu, maneuver.name, brief=True)
+
+
+def _per_steer(run: Run) -> pd.DataFrame:
+    """Each rung gets the steer that suits it, so only the ratios compare."""
+    responses = run.series[["yaw_rate", "ay"]] / run.amplitude
+    return responses.assign(time=run.series["time"] - LEAD)

@@ -9,7 +9,7 @@ from vdmodels.equations import Equations
 from vdmodels.ground import spot_under
 from vdmodels.symbolic import Expr
 
-STEEPEST = 1.05  # secant of the steepest slope that a tire is taken to lie flat on
+STEEPEST = 1.03  # secant of the steepest slope that a tire is taken to lie flat on, 25%
 
 
 class Contact(NamedTuple):
@@ -17,8 +17,10 @@ class Contact(NamedTuple):
     leftward: Expr
     normal: Expr
     support: Expr  # the direction of the load; on a plane, the normal
+    couple: Expr  # per load; it moves the support's tilt from the road to the wheel's center
     arm: Expr  # from the wheel's center to the road, under the disc's lowest point
     deflection: Expr  # negative in the air
+    stiffening: Expr  # a factor on the tire's stiffness, above 1 on steep faces only
     camber: Expr  # its sine, against the road, positive with the top to the right
     friction: Expr
 
@@ -44,22 +46,27 @@ def touch(
     leftward = ca.cross(normal, forward)
 
     # A steeper face belongs to an obstacle smaller than the tire, and its plane would cut the
-    # disc far too deep. There the disc reaches no farther down than on the steepest slope.
-    is_steep = STEEPEST * up[2] < 1
-    reach = ca.if_else(is_steep, STEEPEST * up[2], 1) * radius
+    # disc far too deep. There the tire stores the energy that it would on the steepest slope,
+    # at the same height above the road. That energy does not follow the face's sharp bends.
+    share = ca.fmin(STEEPEST * up[2], 1)
+    reach = share * radius
 
     # Where the road bends, the wheel's center follows a surface with a slightly different slope.
     # The load acts at right angles to that one, or it would make and lose energy.
     lean = reach * sin_camber / cos_camber * (body.rotation @ axis)
-    lever = ca.dot(lean, up) + height - ca.if_else(is_steep, reach * cos_camber, 0)
+    lever = ca.dot(lean, up) + ca.if_else(share < 1, 0, height)
     deflection_per_slope = up[2] * (lean[:2] - lever * up[:2])
+    tilt = -body.rotation[:2, :].T @ (curvature @ deflection_per_slope)
+    arm = reach * sin_camber * leftward - height * normal
     return Contact(
         forward=forward,
         leftward=leftward,
         normal=normal,
-        support=normal - body.rotation[:2, :].T @ (curvature @ deflection_per_slope),
-        arm=radius * sin_camber * leftward - height * normal,
+        support=normal + tilt,
+        couple=ca.cross(tilt, arm),
+        arm=arm,
         deflection=reach * cos_camber - height,
+        stiffening=1 / share**2,
         camber=sin_camber,
         friction=spot.friction,
     )

@@ -38,7 +38,8 @@ class Corner:
         velocity += self.point_path * self.travel_rate
         damping = tire.vertical_damping * ca.fmin(deflection / TOUCHDOWN, 1)
         rising = ca.dot(velocity, normal)
-        pressing = tire.vertical_stiffness * deflection - damping * rising
+        self.elastic_load = tire.vertical_stiffness * self.contact.stiffening * deflection
+        pressing = self.elastic_load - damping * rising
         # Steps shorten toward touchdown and lift-off, so that neither is stepped over.
         eq.fast_mode(2 * ca.fabs(rising) / (ca.fabs(deflection) + TOUCHDOWN), "a wheel is too fast")
         self.load = ca.if_else(deflection > 0, ca.fmax(pressing, 0), 0)
@@ -60,7 +61,7 @@ class Corner:
         self.wheel = Wheel(eq, place, motion, self.contact.friction)
         self.tire_force = fx, fy, _ = self.wheel.force(self.load)
         self.force = fx * forward + fy * leftward + self.load * self.contact.support
-        self.aligning = self.tire_force.mz * normal
+        self.aligning = self.tire_force.mz * normal + self.load * self.contact.couple
 
     def _rest_on(self, guide: Guide) -> Expr:
         """Preloads the spring for zero travel, and returns the unloaded tire's radius, which
@@ -82,7 +83,7 @@ class Corner:
     @property
     def standing_wrench(self) -> Expr:
         """The tire's force and moment at the wheel's center, without motion or friction."""
-        force = self.axle.tire.vertical_stiffness * self.contact.deflection * self.contact.normal
+        force = self.elastic_load * self.contact.normal
         return ca.vertcat(force, ca.cross(self.contact.arm, force))
 
     def suspension_force(self, other: "Corner") -> Expr:

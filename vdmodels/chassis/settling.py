@@ -33,7 +33,7 @@ def settle(
 
     force = others.force - sprung.mass * felt
     moment = others.moment - ca.cross(sprung.center, sprung.mass * felt)
-    along_travel, tire_energy = [], 0
+    along_travel, tires = [], 0
     for place, corner in corners.items():
         # Here a tire can also pull, so that one in the air finds the road.
         stiffness, weight = corner.axle.tire.vertical_stiffness, corner.mass * felt
@@ -43,11 +43,12 @@ def settle(
         work = ca.dot(tire, corner.point_path) - ca.dot(weight, corner.carrier.path)
         along_travel.append(work + others.along_travel[place])
         at = position(eq.car, place)
-        tire_energy += stiffness / 2 * (z + at.y * roll - at.x * pitch + corner.travel) ** 2
+        rise = ca.gradient(z + at.y * roll - at.x * pitch + corner.travel, unknowns)
+        tires += stiffness * corner.contact.stiffening * rise @ rise.T
 
     # The stiffness at small angles serves as the Jacobian.
     springs = ca.vertcat(ca.SX.zeros(3), *others.along_travel.values())
-    stiffness = ca.hessian(tire_energy, unknowns)[0] - ca.jacobian(springs, unknowns)
+    stiffness = tires - ca.jacobian(springs, unknowns)
     residual = ca.vertcat(force[2], moment[0], moment[1], *along_travel)
     step = solve_symmetric(stiffness, residual)
 

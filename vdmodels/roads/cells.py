@@ -1,25 +1,22 @@
 """The layer of designed shapes: rectangles of any size, each with a polynomial and a friction.
 
-Every edge of a feature is an edge of a cell, so drops and changes of friction stay sharp.
+Every edge of a feature is an edge of a cell, so shapes are exact and changes of friction sharp.
 """
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from vdmodels.roads.limits import FAR
 from vdmodels.roads.road import Spot
 from vdmodels.roads.schema import Pairs, RoadFile
+from vdmodels.roads.shapes import Shape, shapes, snap
 from vdmodels.symbolic import Expr, saturate
 from vdmodels.tables import Table
 
 _HEADER = 4
-_WIDTH = 8  # of a cell's row: its x, four terms of height, two of cross slope, and friction
-_HEIGHT, _BANKING, _FRICTION = slice(1, 5), slice(5, 7), 7
-_TOLERANCE = 1e-6  # m, between a cosine and its cubics
+_WIDTH = 15  # of a cell's row: its x, y and friction, and a cubic in x for each of 1, y and y²
 
 
 @dataclass(frozen=True)
@@ -32,103 +29,87 @@ class Cells:
         x_count, y_start, y_count, first = table.row(0, _HEADER)
         along, across = table.interval(_HEADER, x_count, x), table.interval(y_start, y_count, y)
         cell = table.row(first + _WIDTH * (along * (y_count + 1) + across), _WIDTH)
-        origin, z0, z1, z2, z3, banking, twist, friction = cell
-        t, y = x - origin, saturate(y, FAR)
-        slope_y = banking + t * twist
-        z = z0 + t * (z1 + t * (z2 + t * z3)) + y * slope_y
-        return Spot(z, z1 + t * (2 * z2 + 3 * z3 * t) + y * twist, slope_y, friction)
+        x0, y0, friction, *terms = cell
+        t, s = x - x0, saturate(y, FAR) - y0
+        heights, rates = zip(*(_horner(terms[i : i + 4], t) for i in (0, 4, 8)), strict=True)
+        z, slope_y = _horner(heights, s)
+        return Spot(z, _horner(rates, s)[0], slope_y, friction)
 
 
-class _Arc(NamedTuple):
-    """Half a cosine from one height to another."""
-
-    start: float
-    end: float
-    before: float
-    after: float
-    y_range: tuple[float, float]
-
-    def edges(self) -> np.ndarray:
-        # A cubic that matches both ends of a piece h errs by at most h⁴ max|z''''| / 384.
-        amplitude = abs(self.after - self.before) / 2
-        pieces = math.ceil(math.pi * (amplitude / (384 * _TOLERANCE)) ** 0.25)
-        return np.linspace(self.start, self.end, max(pieces, 1) + 1)
-
-    def cubics(self, edges: np.ndarray) -> np.ndarray:
-        rate, amplitude = math.pi / (self.end - self.start), (self.after - self.before) / 2
-        z = self.before + amplitude * (1 - np.cos(rate * (edges - self.start)))
-        slope = amplitude * rate * np.sin(rate * (edges - self.start))
-        h, near, far = np.diff(edges), slope[:-1], slope[1:]
-        mean = np.diff(z) / h
-        terms = z[:-1], near, (3 * mean - 2 * near - far) / h, (near + far - 2 * mean) / h**2
-        return np.column_stack(terms)
+def _horner(terms: Sequence[Expr], t: Expr) -> tuple[Expr, Expr]:
+    """A polynomial's value and rate, from its terms in ascending order."""
+    value, rate = terms[-2] + t * terms[-1], terms[-1]
+    for term in reversed(terms[:-2]):
+        value, rate = term + t * value, value + t * rate
+    return value, rate
 
 
 class Plan:
     """Where a file's cells lie, which tells their number before any is filled."""
 
     def __init__(self, road: RoadFile) -> None:
-        self._road, self._arcs = road, list(_arcs(road))
+        self._road, self._shapes = road, list(shapes(road))
         self._x = _edges(
             [0, *(x for x, _ in road.slope + road.banking)],
-            *(arc.edges() for arc in self._arcs),
+            *(along.knots() for along, _ in self._shapes),
             *(patch.x_range for patch in road.patches),
         )
         self._y = _edges(
-            [y for arc in self._arcs for y in arc.y_range],
-            [y for patch in road.patches for y in patch.y_range],
+            *(across.knots() for _, across in self._shapes),
+            *(patch.y_range for patch in road.patches),
         )
         self._first = _HEADER + len(self._x) + len(self._y)
         self.size = self._first + _WIDTH * (len(self._x) + 1) * (len(self._y) + 1)
 
     def fill(self) -> Cells:
         road, x, y = self._road, self._x, self._y
-        origins = np.r_[x[0], x]
+        x0, y0 = np.meshgrid(np.r_[x[0], x], np.r_[0, y], indexing="ij")
         slope, bend = _lines(road.slope, x).T
         z = np.r_[0, 0, np.cumsum(np.diff(x) * (slope[1:-1] + slope[2:]) / 2)]
         z -= z[np.searchsorted(x, 0) + 1]
 
-        cells = np.zeros((len(x) + 1, len(y) + 1, _WIDTH))
-        cells[..., :4] = np.column_stack([origins, z, slope, bend / 2])[:, None]
-        cells[..., _BANKING] = _lines(road.banking, x)[:, None]
-        cells[..., _FRICTION] = road.friction
-        for arc in self._arcs:
-            along = _within(x, arc.start, arc.end)
-            cubics = arc.cubics(x[along.start - 1 : along.stop])
-            cells[along, _within(y, *arc.y_range), _HEIGHT] += cubics[:, None]
+        terms = np.zeros((*x0.shape, 3, 4))  # by cell, power of y and power of x
+        terms[..., 1, :2] = _lines(road.banking, x)[:, None]
+        terms[..., 0, :3] = np.column_stack([z, slope, bend / 2])[:, None]
+        terms[..., 0, :] += y0[..., None] * terms[..., 1, :]
+        for along, across in self._shapes:
+            rows = _within(x, min(along.knots()), max(along.knots()))
+            cubics = _cubics(along, x[rows.start - 1 : rows.stop])
+            terms[rows] += np.einsum("im,jn->ijnm", cubics, _parabolas(across, y))
+        friction = np.full(x0.shape, road.friction)
         for patch in road.patches:
-            along, across = _within(x, *patch.x_range), _within(y, *patch.y_range)
-            cells[along, across, _FRICTION] = patch.friction
+            friction[_within(x, *patch.x_range), _within(y, *patch.y_range)] = patch.friction
 
         header = [len(x), _HEADER + len(x), len(y), self._first]
+        cells = np.dstack([x0, y0, friction, terms.reshape(*x0.shape, -1)])
         return Cells(tuple(np.concatenate([header, x, y, cells.ravel()]).tolist()))
 
 
-def _arcs(road: RoadFile) -> Iterator[_Arc]:
-    for ramp in road.ramps:
-        crest = ramp.start + ramp.length
-        yield _Arc(ramp.start, crest, 0, ramp.height, ramp.y_range)
-        if crest + ramp.top > crest:
-            yield _Arc(crest, crest + ramp.top, ramp.height, ramp.height, ramp.y_range)
-    for bump in road.bumps:
-        crest = bump.start + bump.length / 2
-        yield _Arc(bump.start, crest, 0, bump.height, bump.y_range)
-        yield _Arc(crest, bump.start + bump.length, bump.height, 0, bump.y_range)
+def _cubics(shape: Shape, edges: np.ndarray) -> np.ndarray:
+    """For each cell between the edges, the terms that meet the heights and slopes at both."""
+    z, slope = shape.at(edges)
+    h, near, far = np.diff(edges), slope[:-1], slope[1:]
+    mean = np.diff(z) / h
+    terms = z[:-1], near, (3 * mean - 2 * near - far) / h, (near + far - 2 * mean) / h**2
+    return np.column_stack(terms)
 
 
-def _snap(positions: Iterable[float]) -> np.ndarray:
-    """To a nanometer, so that 0.1 + 0.2 meets 0.3 with no sliver between."""
-    return np.round(np.fromiter(positions, float), 9)
+def _parabolas(shape: Shape, edges: np.ndarray) -> np.ndarray:
+    """For each cell, the outer ones too, the terms of a shape that is made of parabolas."""
+    z, slope = shape.at(edges)
+    bend = np.zeros(len(edges) + 1)
+    bend[1:-1] = np.diff(slope) / np.diff(edges)
+    return np.column_stack([np.r_[shape.level, z], np.r_[0, slope], bend / 2])
 
 
-def _edges(*groups: Iterable[float]) -> np.ndarray:
-    edges = np.unique(np.concatenate([_snap(group) for group in groups]))
+def _edges(*groups: Sequence[float]) -> np.ndarray:
+    edges = np.unique(snap([edge for group in groups for edge in group]))
     return edges[np.isfinite(edges)]
 
 
 def _within(edges: np.ndarray, low: float, high: float) -> slice:
     """The cells between two of the edges, or infinity."""
-    first, last = np.searchsorted(np.r_[-np.inf, edges, np.inf], _snap([low, high]))
+    first, last = np.searchsorted(np.r_[-np.inf, edges, np.inf], snap([low, high]))
     return slice(first, last)
 
 

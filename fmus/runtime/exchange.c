@@ -1,9 +1,27 @@
-/* Model exchange: the host integrates. The models have no events, and time enters no equation. */
+/* Model exchange: the host integrates. Nothing switches, and time enters no equation. */
 #include "core.h"
+
+#define SHORTEST_STRIDE 0.005 /* m, which bounds the number of events */
+#define SPEED_MARGIN 3.0      /* m/s, for what a wheel may gain before the next event */
 
 VD_INTERNAL int vd_enter_continuous(VdInstance *self) {
     if (!vd_call(self, VD_ENTER_CONTINUOUS)) return 0;
     if (self->run.progress == VD_AT_START) self->run.progress = VD_BEGUN;
+    return 1;
+}
+
+/* After a smooth stretch, a solver's step can be longer than a bump. So time events, at which
+   nothing happens, make it stop twice within the length of the road's shortest feature. */
+VD_INTERNAL int vd_next_event(VdInstance *self, int *has_event, double *time) {
+    const VdModel *model = self->model;
+    double stride = model->shortest_feature / 2, vx, vy;
+    *has_event = 0;
+    *time = 0;
+    if (stride == 0 || self->cells[model->road_enabled] == 0) return 1;
+    if (!vd_get(self, model->vx, 0, &vx) || !vd_get(self, model->vy, 0, &vy)) return 0;
+    if (stride < SHORTEST_STRIDE) stride = SHORTEST_STRIDE;
+    *time = self->run.time + stride / (fabs(vx) + fabs(vy) + SPEED_MARGIN);
+    *has_event = *time > self->run.time;
     return 1;
 }
 
@@ -49,5 +67,5 @@ VD_INTERNAL int vd_get_nominals(VdInstance *self, double *values, size_t n) {
 }
 
 VD_INTERNAL int vd_get_indicators(VdInstance *self, size_t n) {
-    return vd_call(self, VD_ASK_MODEL) && (n == 0 || vd_fail(self, "the model has no events."));
+    return vd_call(self, VD_ASK_MODEL) && (n == 0 || vd_fail(self, "the model has no state events."));
 }

@@ -132,7 +132,7 @@ fmi2Status fmi2NewDiscreteStates(fmi2Component c, fmi2EventInfo *info) {
     if (!vd_access(self, VD_HANDLE_EVENT, 1, info, info) || !vd_handle_event(self, &states_changed))
         return fmi2Error;
     *info = (fmi2EventInfo){.valuesOfContinuousStatesChanged = states_changed};
-    return fmi2OK;
+    return STATUS(vd_next_event(self, &info->nextEventTimeDefined, &info->nextEventTime));
 }
 
 fmi2Status fmi2CompletedIntegratorStep(fmi2Component c, fmi2Boolean no_rollback,

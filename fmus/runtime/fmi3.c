@@ -193,15 +193,15 @@ fmi3Status fmi3UpdateDiscreteStates(fmi3Instance c, fmi3Boolean *again, fmi3Bool
                                     fmi3Boolean *new_nominals, fmi3Boolean *new_states,
                                     fmi3Boolean *has_next_event, fmi3Float64 *next_event) {
     ENTER;
-    int states_changed;
+    int states_changed, has_event;
     if (!vd_access(self, VD_HANDLE_EVENT, 1, again, terminate) ||
         !vd_access(self, VD_HANDLE_EVENT, 1, new_nominals, new_states) ||
         !vd_access(self, VD_HANDLE_EVENT, 1, has_next_event, next_event) ||
-        !vd_handle_event(self, &states_changed))
+        !vd_handle_event(self, &states_changed) || !vd_next_event(self, &has_event, next_event))
         return fmi3Error;
-    *again = *terminate = *new_nominals = *has_next_event = fmi3False;
+    *again = *terminate = *new_nominals = fmi3False;
     *new_states = states_changed;
-    *next_event = 0;
+    *has_next_event = has_event;
     return fmi3OK;
 }
 

@@ -40,6 +40,8 @@ typedef struct {
     const VdTable *tables;       /* the road's */
     size_t n_variables, n_states, n_cells;
     size_t remaining, fault; /* cells */
+    double shortest_feature; /* m, of the road's; 0 if a solver can step over none */
+    unsigned road_enabled, vx, vy; /* references, if there is such a feature */
 } VdModel;
 
 VD_INTERNAL const VdModel *vd_model(void);

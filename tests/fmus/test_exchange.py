@@ -53,6 +53,31 @@ def test_scipy_agrees_with_co_simulation(native, rung):
             assert abs(run["yaw_rate"]) > 0.05
 
 
+def next_event(run):
+    """Its time, or None."""
+    run.enterEventMode()
+    *_, is_defined, time = (run.newDiscreteStates if run.is_fmi2 else run.updateDiscreteStates)()
+    run.enterContinuousTimeMode()
+    return time if is_defined else None
+
+
+@pytest.mark.parametrize("format", ["fmi2", pytest.param("fmi3", marks=pytest.mark.slow)])
+def test_time_events_come_at_least_twice_within_a_bump(fmu, format):
+    car = fmu("full_car", "sedan", format, road="bump")
+    for speed in (-8, 5, 60):
+        with Driver(car).integrating(start=5, vx0=speed) as run:
+            assert 0.25 < abs(speed) * (next_event(run) - 5) < 0.5
+    with Driver(car).integrating() as run:
+        assert 0 < next_event(run) < 0.3  # in which 1 g from rest covers half the bump
+    with Driver(car).integrating(vx0=20, road_enabled=0) as run:
+        assert next_event(run) is None
+
+
+def test_a_flat_road_has_no_events(native):
+    with Driver(native("full_car")).integrating(vx0=20) as run:
+        assert next_event(run) is None
+
+
 def test_a_rollover_is_an_error(native):
     with Driver(native("full_car")).integrating(vx0=25, cg_height=1.1, steer=0.15) as run:
         with refused(run, "rolled over"):

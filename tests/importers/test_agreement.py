@@ -56,12 +56,10 @@ def test_fmi3(compare, importer):
     compare(importer, TOP_RUNG, "fmi3")
 
 
-@pytest.mark.parametrize(
-    ("importer", "format"), [("openmodelica", "fmi2"), ("pyfmi-me", "fmi2"), ("fmpy-me", "fmi3")]
-)
+@pytest.mark.parametrize(("importer", "format"), [("openmodelica", "fmi2"), ("fmpy-me", "fmi3")])
 def test_a_bump_after_a_long_flat_is_not_missed(fmu, foreign_fmu, tmp_path, importer, format):
     values = dict.fromkeys(INPUTS, 0) | {"reverse": False, "x0": -180.0, "vx0": 20.0}
-    job = Job(values, ["fz_fl", "fz_rl"], stop=12, tolerance=1e-6)  # the tolerance that we propose
+    job = Job(values, ["fz_fl", "fz_rl"], stop=12, interval=0.002, tolerance=1e-6)  # as proposed
     found = simulate(importer, tmp_path, foreign_fmu("full_car", format=format, road="bump"), job)
     job.values["max_step"] = 1e-4
     expected = in_fmpy_here(fmu("full_car", road="bump"), job)

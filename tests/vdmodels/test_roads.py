@@ -1,6 +1,7 @@
 """Roads against the formulas that their files stand for."""
 
 import itertools
+import math
 import sys
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from vdmodels.errors import InputError
 from vdmodels.roads import Road, Spot, load_road
 from vdmodels.roads.grid import Grid
 from vdmodels.tables import Table, TracedTable
+from vdmodels.vehicle import load
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "roads"
+VEHICLES = Path(__file__).parents[2] / "vehicles"
 LEFT, RIGHT = 0.8, -0.8
 
 EVERYTHING = """
@@ -49,18 +52,24 @@ def cosine_bump(x, start, length, height):
     return inside * height * np.sin(np.pi * (x - start) / length) ** 2
 
 
+def flank(outside):
+    """The share of a height that is left, by the distance from its edge in flank widths."""
+    t = np.clip(outside, 0, 1)
+    return np.where(t < 0.5, 1 - 2 * t**2, 2 * (1 - t) ** 2)
+
+
 @pytest.mark.parametrize("y", [-50, 0, LEFT])
 def test_the_named_roads(y):
     x = np.linspace(15, 30, 2002)
-    ramp = np.where(x < 24, cosine_bump(x, 20, 8, 0.6), 0.6 * (x < 24.4))
+    ramp = np.where(x < 24, cosine_bump(x, 20, 8, 0.6), 0.6 * flank((x - 24.4) / 0.3))
     assert along(load_road("jump"), x, y).z == pytest.approx(ramp, abs=1e-6)
     assert along(load_road("Bump"), x, y).z == pytest.approx(cosine_bump(x, 20, 1, 0.05), abs=1e-6)
 
 
-def test_the_drop_is_sharp():
+def test_the_drop_takes_a_tires_radius():
     jump = load_road("jump")
     assert jump.at(24.4 - 1e-12, 0) == (0.6, 0, 0, 1)
-    assert jump.at(24.4, 0) == (0, 0, 0, 1)
+    assert jump.at(24.7, 0) == (0, 0, 0, 1)
     assert (jump.name, jump.relief) == ("jump", "ramps")
     assert load_road(jump) is jump
 
@@ -74,8 +83,45 @@ def test_overlapping_features_add_within_their_y_ranges(road):
     """)
     x = np.linspace(-2, 9, 1500)
     short, dip, hill = (cosine_bump(x, *b) for b in [(0.1, 0.2, 0.1), (0.3, 3, -0.2), (-1, 9, 2)])
-    for y, z in {LEFT: short + dip, 0.2: short + dip + hill, RIGHT: dip + hill, -2: dip}.items():
+    touch = math.sqrt(0.3**2 - 0.2**2)  # where a tire of 0.3 m meets a step of 0.1 m
+    for y in (LEFT, 0.6, 0.2, -0.05, -0.2, RIGHT, -1.2, -2):
+        z = dip + short * flank(-y / touch) + hill * flank(max(y - 0.5, -1 - y) / 0.3)
         assert along(bumps, x, y).z == pytest.approx(z, abs=1e-5)
+
+
+def test_no_edge_has_a_step_or_a_kink(road):
+    edgy = road("""
+        banking: 0.1
+        ramps: [{start: 0, length: 1, height: 0.4, top: 0.2, y_min: -0.3, y_max: 0.1}]
+        bumps: [{start: 0.5, length: 1.5, height: -0.05, side: left}]
+    """)
+    line = np.linspace(-1, 1, 1001)
+    for x, y in [(1.3 + line, 0 * line - 0.1), (1.3 + 0 * line, line), (1.2 + line, -line)]:
+        z, slope_x, slope_y, _ = np.transpose([edgy.at(*point) for point in zip(x, y, strict=True)])
+        slope = slope_x * (x[1] - x[0]) + slope_y * (y[1] - y[0])
+        assert np.diff(z) == pytest.approx((slope[1:] + slope[:-1]) / 2, abs=1e-4)
+        assert abs(np.diff([slope_x, slope_y])).max() < 0.1
+
+
+@pytest.mark.parametrize("file", sorted(VEHICLES.glob("*.yaml")), ids=lambda file: file.stem)
+def test_wheels_beside_a_one_sided_ramp_stay_off_its_flank(road, file):
+    car, ramp = load(file), road("ramps: [{start: 0, length: 4, height: 9, top: 1, side: left}]")
+    assert ramp.at(4.5, -min(car.front.track, car.rear.track) / 2) == (0, 0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "shortest"),
+    [
+        ("{friction: 0.5, slope: [[0, 0], [1, 0.1]], banking: 0.1}", None),
+        ("bumps: [{start: 5, length: 0.7, height: 0.1}, {start: 9, length: 3, height: 0.1}]", 0.7),
+        ("patches: [{friction: 0.1, y_min: 3, y_max: 3.5}]", 0.5),
+        ("patches: [{friction: 0.1, start: 30, side: left}]", 2),
+        ("banking: [[50, 0], [50.5, 0.1], [51, 0]]", 1),
+        ("profile: profile.csv", 0.15),
+    ],
+)
+def test_the_shortest_feature(road, text, shortest):
+    assert road(text).shortest == shortest
 
 
 def test_slope_and_banking(road):

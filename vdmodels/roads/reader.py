@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vdmodels.errors import InputError
 from vdmodels.roads.cells import Plan
+from vdmodels.roads.grid import CONTACT_LENGTH
 from vdmodels.roads.limits import MAX_NUMBERS
 from vdmodels.roads.profile import measured_tracks
 from vdmodels.roads.road import Layer, Road
@@ -17,6 +18,7 @@ from vdmodels.yamlfile import Entry, read
 _NAMED = Path(__file__).parent / "named"
 _RELIEF = ("ramps", "bumps", "roughness", "profile")
 _MIN_GAP = 1e-3  # m between the pairs of a slope or a banking
+_CORNER = 2  # m; the shortest cut across a larger feature that a solver must see
 
 
 def named_roads() -> list[str]:
@@ -38,7 +40,9 @@ def load_road(source: str | Path | Road) -> Road:
     _refuse_contradictions(road, root)
     relief = " and ".join(key for key in _RELIEF if getattr(road, key))
     files = (file, file.parent / road.profile) if road.profile else (file,)
-    return Road(file.stem, str(source), _layers(road, root), relief, files)
+    return Road(
+        file.stem, str(source), _layers(road, root), relief, files, shortest=_shortest(road)
+    )
 
 
 def _locate(name: str) -> Path:
@@ -77,6 +81,19 @@ def _layers(road: RoadFile, root: Entry) -> tuple[Layer, ...]:
     is_tilted = any(value for _, value in road.slope + road.banking)
     has_cells = is_tilted or road.friction != 1 or road.ramps or road.bumps or road.patches
     return (plan.fill(), *grids) if has_cells else tuple(grids)
+
+
+def _shortest(road: RoadFile) -> float | None:
+    """The least length or width of anything that a car meets and leaves behind."""
+    sizes = [CONTACT_LENGTH] if road.roughness or road.profile else []
+    sizes += [ramp.length + ramp.top for ramp in road.ramps] + [bump.length for bump in road.bumps]
+    ranges = [feature.y_range for feature in (*road.ramps, *road.bumps, *road.patches)]
+    ranges += [patch.x_range for patch in road.patches]
+    for pairs in (road.slope, road.banking):
+        ranges += [(near, far) for (near, _), (far, _) in zip(pairs, pairs[2:], strict=False)]
+    # A car in a turn can cut the corner of even an endless patch.
+    sizes += [min(high - low, _CORNER) for low, high in ranges]
+    return min(sizes, default=None)
 
 
 def _refuse_contradictions(road: RoadFile, root: Entry) -> None:

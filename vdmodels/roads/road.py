@@ -57,6 +57,7 @@ class Road:
     relief: str = ""  # names what only a rung with suspension can feel, such as "ramps"
     files: tuple[Path, ...] = ()  # that it was read from
     start: Start = field(default_factory=Start)
+    shortest: float | None = None  # m, of the features that a solver could step over
 
     def at(self, x: Expr, y: Expr, tables: Sequence[Table] | None = None) -> Spot:
         tables = tables or [Table(layer.values) for layer in self.layers]

@@ -10,6 +10,7 @@ from vdmodels.roads.crg.atlas import atlas_table, rough_u
 from vdmodels.roads.crg.line import Place, line_table, place_of, probes_of
 from vdmodels.roads.crg.surface import SMOOTH, STRAIGHTEDGE, Surface, spot_at
 from vdmodels.roads.crg.survey import Survey, survey
+from vdmodels.roads.grid import CONTACT_LENGTH
 from vdmodels.roads.limits import FAR
 from vdmodels.roads.road import Road, Spot, Start
 from vdmodels.roads.views import Batch, Part, as_array
@@ -46,7 +47,8 @@ def crg_road(file: Path, source: str) -> Road:
     bumps = f"bumps ({1000 * unevenness:.0f} mm from a {STRAIGHTEDGE:g} m straightedge)"
     relief = bumps if unevenness > SMOOTH else ""
     layers = (_ribbon(road, surface.table()),)
-    return Road(file.stem, source, layers, relief, (file,), _start(road))
+    shortest = CONTACT_LENGTH if relief else None
+    return Road(file.stem, source, layers, relief, (file,), _start(road), shortest)
 
 
 def _parts(table: Table) -> list[Table]:

@@ -51,7 +51,8 @@ class Ground:
         settings.refuse_unsettable(fmu, self.settings)
         if taken := [name for name in INPUTS if name in self.settings]:
             raise InputError(
-                f"The driver works {taken[0]}. Leave it out of --set, or use --inputs."
+                f"The driver works {taken[0]}. Leave it out of --set, or use --inputs. "
+                "A negative --speed drives a track in reverse."
             )
         self.car = Car(fmu, self.settings)
 

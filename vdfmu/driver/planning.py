@@ -54,8 +54,9 @@ def plan(car: Car, line: Line, grip: float, top: float, start: float) -> np.ndar
             limit_by(i - 1, i, force + car.resistance(speeds[i]) + climbs[i])
     speeds[0] = min(speeds[0], max(start, _CRAWL))
     for i in range(len(steps)):
-        net = car.drive_force(speeds[i]) - car.resistance(speeds[i]) - climbs[i]
-        limit_by(i + 1, i, min(net, max(spare(pulling, i) - max(climbs[i], 0.0), 0.0)))
+        load = car.resistance(speeds[i]) + climbs[i]
+        # A bend leaves enough grip to hold the speed, as it uses only a share.
+        limit_by(i + 1, i, min(car.drive_force(speeds[i]), max(spare(pulling, i), load)) - load)
     return np.array(speeds)
 
 

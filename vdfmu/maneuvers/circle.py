@@ -11,13 +11,16 @@ from vdfmu.driver.pedals import Pedals
 from vdfmu.fmu import Simulation
 from vdfmu.maneuvers.maneuver import KMH, Amplitude, Maneuver
 from vdfmu.results import Figure, Run
+from vdmodels.errors import InputError
 from vdmodels.ground import GRAVITY
+from vdmodels.rungs.linear import TEXTBOOK_SPEED
 
 _LEVELS = 20  # from straight ahead to the estimated limit, before they get closer
 _FITTED = 5  # the first levels, straight ahead included, give the gradients
 _TURN_IN, _LOOK = 0.4, 0.2  # s to the next level, and between two looks at whether it is steady
 _STEADY = 0.002  # of a level's rise, by which the lateral acceleration may change in a look
 _PATIENCE = 30.0  # s for one level
+_SLIDE = 4.0  # s that a slowing car is watched, as a spin begins that way too
 _HELD = 0.01  # of the speed
 _SIGNALS = ("steer_angle", "vx", "yaw_rate", "ay", "sideslip", "roll")
 
@@ -65,11 +68,12 @@ class _Staircase:
     ) -> Generator[float, None, bool]:
         steps = round(_TURN_IN / STEP)
         yield from (steer + (target - steer) * (i + 1) / steps for i in range(steps))
-        before, calm = math.inf, 0
+        before, calm, slow = math.inf, 0, 0.0
         for _ in range(round(_PATIENCE / _LOOK)):
             yield from [target] * round(_LOOK / STEP)
             ay, lost = simulation["ay"], 1 - simulation["vx"] / self.speed
-            if lost > 3 * _HELD:
+            slow += _LOOK * (lost > 3 * _HELD)
+            if slow > _SLIDE:
                 break
             # Twice in a row, as the top of an overshoot looks steady too.
             calm = calm + 1 if abs(ay - before) < _STEADY * max(rise, 0.1 * abs(ay)) else 0
@@ -87,6 +91,9 @@ class _Staircase:
 
 def _steady_circle(ground: Ground, speed: float, highest: float | None) -> Run:
     car = ground.car
+    small_angles = car.slips and not car.saturates  # as the equations of `linear` take them
+    if small_angles and speed < TEXTBOOK_SPEED:
+        raise InputError(f"--speed {speed:g}: linear has gradients from {TEXTBOOK_SPEED:g} m/s up.")
     start = {"vx0": speed, "throttle": ground.cruise(speed)}
     pilot = _Staircase(ground, speed, highest or (math.inf if car.saturates else 8.0))
     run = ground.drive(pilot, start, 1000, _SIGNALS)
@@ -101,8 +108,7 @@ def _steady_circle(ground: Ground, speed: float, highest: float | None) -> Run:
 
     steady = pd.DataFrame(pilot.points)
     curvature = steady["yaw_rate"] / steady["vx"]
-    # The equations of `linear` take every angle as small.
-    angle = np.positive if car.slips and not car.saturates else np.arctan
+    angle = np.positive if small_angles else np.arctan
     steady["understeer"] = steady["steer_angle"] - angle(car.wheelbase * curvature)
     slip = np.tan(steady["sideslip"]) - car.b * curvature
     run.curves["handling"] = steady

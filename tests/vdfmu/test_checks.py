@@ -262,7 +262,15 @@ def test_car_with_a_critical_speed_of_9_passes_all_twelve_below_it(check, vehicl
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))]
 )
+@pytest.mark.parametrize("rung", [rung for rung in RUNGS if rung not in LINKED])
 def test_random_sound_cars_pass(check, vehicle_file, rung, seed):
+    assert failures(check(vehicle_file(**random_car(seed)), rung)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [14, 15, 16])  # slow bushings, no CG height, and soft springs
+@pytest.mark.parametrize("rung", LINKED)
+def test_random_sound_cars_pass_on_their_linkages(check, vehicle_file, rung, seed):
     assert failures(check(vehicle_file(**random_car(seed)), rung)) == []
 
 
@@ -411,9 +419,6 @@ SLOW = {
     "no roll centers": ("full_car", on_both_axles(1e-9, "roll_center_height"), ROLL),
     "no spin-down": ("full_car", no_spin_down, BRAKING),
     "unsprung mass counted twice": ("full_car", sprung_mass_as_the_whole, {"Static load"}),
-    "bump steer sign": ("linkage", carrier_as(bump_steer_sign), STEADY),
-    "no anti-dive": ("linkage", carrier_as(no_anti_dive), {"Anti-dive"}),
-    "compliance doubled": ("compliant", doubled_compliance, STEADY),
 }
 
 
@@ -430,6 +435,21 @@ def test_wrong_model_fails(check, monkeypatch, vehicle, rung, mistake, caught_by
     report = check(vehicle, rung)
     assert {result.check for result in failures(report)} >= caught_by
     assert not report.passed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rung", "mistake", "caught_by"),
+    [
+        pytest.param("linkage", carrier_as(bump_steer_sign), "Steady state", id="bump steer sign"),
+        pytest.param("linkage", carrier_as(no_anti_dive), "Anti-dive", id="no anti-dive"),
+        pytest.param("compliant", doubled_compliance, "Steady state", id="compliance doubled"),
+    ],
+)
+def test_wrong_linkage_fails(check, monkeypatch, rung, mistake, caught_by):
+    mistake(monkeypatch)
+    misses = [result for result in failures(check("sedan", rung)) if result.check == caught_by]
+    assert any(result.error > 2 * result.tolerance for result in misses)
 
 
 def test_drag_one_percent_off_fails_only_the_coast_of_a_draggy_car(check, monkeypatch):

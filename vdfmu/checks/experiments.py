@@ -15,6 +15,7 @@ FIRM_STEER = 0.05  # rad
 GRID_TURNS = (-1.45, 2.9)  # m/s²; one to the right and one to the left
 PARKING_SPEED = 2.0  # m/s
 COAST_TIME, COAST_SAMPLES = 30.0, 6  # s
+COAST_STEP = 0.01  # s; nothing quick happens, and the integrator keeps itself stable
 REST_TIME = 0.2  # s
 
 
@@ -56,7 +57,8 @@ def steer_grid(rig: Rig, tolerance: float) -> Iterator[Comparison]:
 
 def drag_coast(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     start, points = planning.coast_start_speed(rig.car), []
-    with rig.start(vx0=start, aero_drag_coefficient=rig.own("aero_drag_coefficient")) as run:
+    drag = rig.own("aero_drag_coefficient")
+    with rig.start(vx0=start, aero_drag_coefficient=drag, max_step=COAST_STEP) as run:
         for _ in range(COAST_SAMPLES):
             run.step(COAST_TIME / COAST_SAMPLES)
             case = f"vx after {run.time:.0f} s from {start:.3g} m/s"
@@ -88,13 +90,14 @@ def brake_transfer(rig: Rig, tolerance: float) -> Iterator[Comparison]:
 def anti_dive(rig: Rig, tolerance: float) -> Iterator[Comparison]:
     if not rig.is_linked:
         return
-    deceleration, end = _braked(rig, planning.gentle_deceleration(rig.car), tolerance)
+    deceleration, end = _braked(rig, planning.gentle_deceleration(rig.car, tolerance), tolerance)
     loads = theory.axle_loads(rig.car)
     for axle, load, wheel in zip(rig.car.axles, loads, ("fl", "rl"), strict=True):
         force = end[f"fx_{wheel}"], end[f"fy_{wheel}"], end[f"fz_{wheel}"]
         expected = theory.braked_travel(axle, load / 2, force, deceleration, end["pitch"])
         # The links can carry all of the load that moves, and on a low car hardly any does.
-        scale = max(abs(force[2] - load / 2), abs(force[0]) / 4) / axle.spring_rate
+        moved = max(abs(force[2] - load / 2), planning.STEEP_ANTI_DIVE * abs(force[0]))
+        scale = moved / axle.spring_rate
         case = f"travel_{wheel} at {deceleration:.2g} m/s2"
         yield Comparison(case, "m", expected, end[f"travel_{wheel}"], least_scale=scale)
 

@@ -13,6 +13,7 @@ NEAREST_CRITICAL = 0.85  # share of the critical speed; closer to it, a turn har
 GRIP_USED = 0.4  # share of the peak force that an experiment may ask of a tire
 LONGEST_TIME_CONSTANT = 10.0  # s; ends the run of a car that never settles
 BRAKING_TIME = 1.0  # s, unless the body takes longer to settle
+STEEP_ANTI_DIVE = 0.25  # share of a brake force that links may turn into a vertical one
 TOP_SPEED = 200.0  # m/s from which a car may brake
 
 
@@ -96,9 +97,11 @@ def firm_deceleration(car: Car) -> float:
     return GRIP_USED * G * min(1, car.front.brake_grip, car.rear.brake_grip, lifting)
 
 
-def gentle_deceleration(car: Car) -> float:
-    """Moves the wheels so little that their paths are straight."""
-    return firm_deceleration(car) / 20
+def gentle_deceleration(car: Car, tolerance: float) -> float:
+    """Moves the wheels so little that their paths, which bend over about a radius, are straight."""
+    force = car.mass / 2 * max(car.cg_height / car.wheelbase, STEEP_ANTI_DIVE)
+    travel = max(force / axle.spring_rate / axle.radius for axle in car.axles)  # per m/s²
+    return min(firm_deceleration(car), tolerance / 5 / travel)
 
 
 def _transfers(car: Car) -> list[float]:

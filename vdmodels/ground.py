@@ -5,7 +5,7 @@ from typing import NamedTuple
 import casadi as ca
 
 from vdmodels.equations import Equations
-from vdmodels.roads import Spot
+from vdmodels.roads.road import VERGE, Spot
 from vdmodels.symbolic import Expr, clamp
 
 GRAVITY = 9.80665  # m/s²
@@ -25,7 +25,10 @@ def spot_under(eq: Equations, wheel: str, x: Expr, y: Expr) -> tuple[Spot, Expr]
     if eq.road:
         enabled, (built_in, bends) = eq.parameter("road_enabled"), eq.road_at(x, y)
         pairs, curvature = zip(built_in, Spot(), strict=True), enabled * bends
-        spot = Spot(*(flat + enabled * (part - flat) for part, flat in pairs)).over(spot)
+        built_in = Spot(*(flat + enabled * (part - flat) for part, flat in pairs))
+        spot = built_in.over(spot)
+        if eq.road.bounded:
+            eq.require(built_in.friction > 0, f"A wheel is more than {VERGE} m off the road")
     if "road" in eq.ports:
         z, slope_x, slope_y, friction = (eq.input(f"road_{part}_{wheel}") for part in Spot._fields)
         spot = Spot(z, slope_x, slope_y, clamp(friction, 0, 5)).over(spot)

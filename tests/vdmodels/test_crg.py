@@ -209,6 +209,18 @@ def test_the_car_starts_settled_in_the_files_coordinates_and_passes_its_checks(f
     assert all(report.passed for report in vdfmu.check(car.path))
 
 
+def test_a_run_ends_five_meters_beside_a_winding_road(fmu, write):
+    radius, edge, a, half_track = 50, 2, 1.2, 1.55 / 2
+    bend = write(0.5 / radius * np.arange(200), slope=0.001)
+    stopped = pytest.raises(vdfmu.SimulationError, match="more than 5 m off the road")
+    with fmu("linear", road=bend).start(vx0=10) as car, stopped:
+        while car.time < 10:
+            x = car["x"]
+            car.step(0.01)
+    # Straight on, the front right wheel is the first to leave.
+    assert np.hypot(x + a, radius + half_track) == pytest.approx(radius + edge + 5, abs=0.3)
+
+
 def test_the_side_view_shows_the_ground_under_the_car_in_a_bend(fmu, far_bend):
     inputs = {"time": [0, 2], "steer": [0.055, 0.055]}
     run = vdfmu.run(fmu("full_car", road=far_bend), inputs, set={"vx0": 10})

@@ -12,6 +12,8 @@ from vdmodels.roads.views import Batch, as_array, as_column
 from vdmodels.symbolic import Expr
 from vdmodels.tables import Table
 
+VERGE = 5  # m of ground beside a bounded road
+
 
 class Spot(NamedTuple):
     """The road at one point."""
@@ -58,6 +60,7 @@ class Road:
     files: tuple[Path, ...] = ()  # that it was read from
     start: Start = field(default_factory=Start)
     shortest: float | None = None  # m, of the features that a solver could step over
+    bounded: bool = False  # whether a friction of zero marks where there is no ground
 
     def at(self, x: Expr, y: Expr, tables: Sequence[Table] | None = None) -> Spot:
         tables = tables or [Table(layer.values) for layer in self.layers]

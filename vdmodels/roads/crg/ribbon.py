@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import casadi as ca
 import numpy as np
 
 from vdmodels.errors import InputError
@@ -12,7 +13,7 @@ from vdmodels.roads.crg.surface import SMOOTH, STRAIGHTEDGE, Surface, spot_at
 from vdmodels.roads.crg.survey import Survey, survey
 from vdmodels.roads.grid import CONTACT_LENGTH
 from vdmodels.roads.limits import FAR
-from vdmodels.roads.road import Road, Spot, Start
+from vdmodels.roads.road import VERGE, Road, Spot, Start
 from vdmodels.roads.views import Batch, Part, as_array
 from vdmodels.symbolic import Expr, saturate
 from vdmodels.tables import Table
@@ -21,11 +22,12 @@ _CELL_SIZES = (4, 2, 1)  # m; tight bends and close neighbors need the smaller o
 _TOLERANCE = 2e-4  # m of height that finding the place may cost
 _MAX_OVERLAP = 0.02  # m between two layers of road that count as one surface
 _HALF_CAR = 1  # m
+_STRAIGHT = 1e-6  # rad
 
 
 @dataclass(frozen=True)
 class Ribbon:
-    """Where the atlas, the line and the surface start, and then these three tables."""
+    """Where the atlas, the line and the surface start, the verges' ends, and the three tables."""
 
     values: tuple[float, ...]
 
@@ -37,7 +39,9 @@ class Ribbon:
     def at(self, table: Table, x: Expr, y: Expr) -> Spot:
         u, v, du, dv = self.place(table, x, y)
         z, along, across, _ = spot_at(_parts(table)[-1], u, v)
-        return Spot(z, along * du.x + across * dv.x, along * du.y + across * dv.y)
+        right, left = table.row(3, 2)
+        inside = ca.logic_and(right < v, v < left)
+        return Spot(z, along * du.x + across * dv.x, along * du.y + across * dv.y, inside)
 
 
 def crg_road(file: Path, source: str) -> Road:
@@ -48,7 +52,7 @@ def crg_road(file: Path, source: str) -> Road:
     relief = bumps if unevenness > SMOOTH else ""
     layers = (_ribbon(road, surface.table()),)
     shortest = CONTACT_LENGTH if relief else None
-    return Road(file.stem, source, layers, relief, (file,), _start(road), shortest)
+    return Road(file.stem, source, layers, relief, (file,), _start(road), shortest, bounded=True)
 
 
 def _parts(table: Table) -> list[Table]:
@@ -61,7 +65,8 @@ def _ribbon(road: Survey, surface: np.ndarray) -> Ribbon:
     line, expected = line_table(road, probes), spot_at(Batch(surface), probes.u, probes.v).z
     for cell in _CELL_SIZES:
         atlas = atlas_table(road, cell)
-        values = np.r_[np.cumsum([3, len(atlas), len(line)]), atlas, line, surface]
+        starts = np.cumsum([5, len(atlas), len(line)])
+        values = np.r_[starts, _verges(road), atlas, line, surface]
         road.limit(len(values))
         ribbon = Ribbon(tuple(values.tolist()))
         misses = abs(as_array(ribbon.at(Batch(values), probes.x, probes.y).z - expected))
@@ -74,6 +79,13 @@ def _ribbon(road: Survey, surface: np.ndarray) -> Ribbon:
             " at each x and y, so cut out a part that does not overlap"
         )
     return ribbon
+
+
+def _verges(road: Survey) -> tuple[float, float]:
+    """Further out, the ground has steps where another part of a winding road becomes nearest."""
+    has_steps = np.ptp(road.headings) > _STRAIGHT and np.ptp(road.heights) > _TOLERANCE
+    width = VERGE if has_steps else FAR
+    return road.v[0] - width, road.v[-1] + width
 
 
 def _start(road: Survey) -> Start:

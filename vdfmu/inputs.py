@@ -3,25 +3,21 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
+import yaml
 
 from vdfmu.console import remark
 from vdfmu.fmu import Fmu
-from vdmodels import csvfile
+from vdfmu.logs import columns
+from vdfmu.logs.columns import Mapped, Source
 from vdmodels.csvfile import Sheet
-from vdmodels.csvlayout import plain_name
 from vdmodels.errors import InputError
 from vdmodels.signals import INPUTS, PORTS, SIGNALS
 
-Source: TypeAlias = str | Path | pd.DataFrame | Mapping[str, ArrayLike]
-
 _GROUPS = {name: group for group, names in PORTS.items() for name in names}
 _DRIVABLE = [*INPUTS, *_GROUPS, *(name for name, signal in SIGNALS.items() if signal.tunable)]
+_USED = ["time", "steering_wheel", *_DRIVABLE]
 # Words that betray a column as meant for an input
 _HINTS = {name: name for name in INPUTS} | {
     "delta": "steer",
@@ -41,18 +37,12 @@ class InputTable:
     source: str = "inputs"  # for messages
 
 
-def read(source: Source) -> Sheet:
-    if isinstance(source, str | Path):
-        return csvfile.read(source)
-    try:
-        frame = pd.DataFrame(source)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"inputs: give columns of one length, by name ({error})") from None
-    frame = frame.reset_index(drop=frame.index.name != "time" or "time" in frame)
-    headings = [str(heading).partition("[") for heading in frame.columns]
-    names = tuple(plain_name(name) for name, _, _ in headings)
-    units = {plain_name(name): unit.strip("] ") for name, _, unit in headings}
-    return _Columns(Path("inputs"), names, units, np.arange(len(frame)), frame, ".")
+def read(source: Source, mapped: Mapped | None = None) -> Sheet:
+    """`mapped` is --column. Of `steer` and `steering_wheel`, the sheet has at most one."""
+    sheet = columns.read(source, _USED, mapped or {})
+    if "steer" in sheet and "steering_wheel" in sheet:
+        return sheet.without("steer" if "steering_wheel" in (mapped or {}) else "steering_wheel")
+    return sheet
 
 
 def port_groups(names: Iterable[str]) -> list[str]:
@@ -62,17 +52,19 @@ def port_groups(names: Iterable[str]) -> list[str]:
 
 def refuse_misnamed(sheet: Sheet, constants: Collection[str]) -> None:
     """A column that was meant to drive the car must not be passed over."""
-    if twice := [name for name in sheet.names if name in constants and name in _DRIVABLE]:
+    driven = {_input(name): name for name in sheet.names if _input(name) in _DRIVABLE}
+    if twice := [column for name, column in driven.items() if name in constants]:
         raise sheet.error("is also given by --set; remove one of the two", name=twice[0])
     if "time" not in sheet:
-        raise sheet.error(f"has no column time; its columns are {', '.join(sheet.names)}")
-    others = [name for name in sheet.names if name not in ("time", *_DRIVABLE)]
+        raise columns.missing(sheet, "time", "time")
+    others = [name for name in sheet.names if name not in _USED]
     unknown = [name for name in others if name not in SIGNALS and not name.endswith("_measured")]
     for name in [*unknown, *{"steer_angle"}.intersection(others)]:
         meant = _resembled(name)
-        if meant and meant not in sheet and meant not in constants:
-            raise sheet.error(f"is not an input; rename it to {meant}, or remove it", name=name)
-    if not any(name in _DRIVABLE for name in sheet.names):
+        if meant and meant not in driven and meant not in constants:
+            remedy = f"rename it to {meant}, add --column {meant}={name}, or remove it"
+            raise sheet.error(f"is not an input; {remedy}", name=name)
+    if not driven:
         raise sheet.error(
             f"has no input among its columns {', '.join(sheet.names)}; name one {', '.join(INPUTS)}"
         )
@@ -82,29 +74,27 @@ def refuse_misnamed(sheet: Sheet, constants: Collection[str]) -> None:
 
 def table_for(fmu: Fmu, sheet: Sheet, constants: Mapping[str, float]) -> InputTable:
     """The sheet's inputs and tunable parameters."""
-    time = sheet.column("time", "s", complete=True)
-    sheet.refuse(np.diff(time, prepend=-np.inf) < 0, "time", "goes backward; sort the rows by time")
-    if not (len(time) and time[-1] > time[0]):
-        raise sheet.error("needs at least two different times, the start and the end of the run")
-
+    time = columns.times(sheet)
     lock = constants.get("steering_max_angle") or float(fmu.variable("steering_max_angle").start)
-    columns = {}
+    table = {}
     for name in sheet.names:
         if name in _DRIVABLE:
-            columns[name] = _column(fmu, sheet, name, lock)
+            table[name] = _column(fmu, sheet, name, time, lock)
+        elif name == "steering_wheel":
+            table["steer"] = _steer(fmu, sheet, time, lock)
         elif name in fmu.names("parameter"):
             raise sheet.error("cannot change during a run; give it with --set", name=name)
     for name, value in constants.items():
         if suspected := _suspected_unit(name, value, lock):
             raise InputError(f"{name}={value:g} seems to be in {suspected[0]}. {suspected[1]}.")
-    return InputTable(time, columns, str(sheet.file))
+    return InputTable(time, table, str(sheet.file))
 
 
-def _column(fmu: Fmu, sheet: Sheet, name: str, lock: float) -> np.ndarray:
+def _column(fmu: Fmu, sheet: Sheet, name: str, time: np.ndarray, lock: float) -> np.ndarray:
     if name not in fmu.variables:
         remedy = f"build it --with {_GROUPS[name]}" if name in _GROUPS else "choose a higher rung"
         raise sheet.error(f"is not in {fmu.path.name}; {remedy}, or remove the column", name=name)
-    values = sheet.column(name, SIGNALS[name].unit, complete=True)
+    values = _filled(sheet, name, time)
     if SIGNALS[name].boolean:
         sheet.refuse((values != 0) & (values != 1), name, "must be 0, 1, true or false")
     row = int(abs(values).argmax())
@@ -113,6 +103,34 @@ def _column(fmu: Fmu, sheet: Sheet, name: str, lock: float) -> np.ndarray:
         problem = f"{values[row]:g} seems to be in {unit}; if so, name the column '{name} [{unit}]'"
         raise sheet.error(f"{problem}. {convention}.", row, name)
     return values
+
+
+def _steer(fmu: Fmu, sheet: Sheet, time: np.ndarray, lock: float) -> np.ndarray:
+    """From the steering wheel's angle. Few rungs use the ratio, but every archive documents it."""
+    name = "steering_wheel"
+    vehicle = yaml.safe_load((fmu.folder / "documentation" / "vehicle.yaml").read_text("utf-8"))
+    if not (ratio := vehicle["steering"].get("ratio")):
+        raise sheet.error("needs the steering.ratio; add it to the vehicle file", name=name)
+    steer = _filled(sheet, name, time) / float(ratio)
+    if not sheet.units[name]:
+        problem = f"is far beyond full lock; if it is in degrees, name the column '{name} [deg]'"
+        sheet.refuse(abs(steer) > _OVERSHOOT * lock, name, problem)
+    return steer
+
+
+def _filled(sheet: Sheet, name: str, time: np.ndarray) -> np.ndarray:
+    """A column, with its empty cells treated like the time between two rows."""
+    values = sheet.column(name, columns.UNITS[name])
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
+        raise sheet.error("is empty; fill it in or remove it", name=name)
+    if name == "reverse":
+        return values[known[(np.searchsorted(known, range(len(time)), "right") - 1).clip(0)]]
+    return np.where(np.isnan(values), np.interp(time, time[known], values[known]), values)
+
+
+def _input(column: str) -> str:
+    return "steer" if column == "steering_wheel" else column
 
 
 def _suspected_unit(name: str, value: float, lock: float) -> tuple[str, str] | None:
@@ -128,11 +146,3 @@ def _resembled(name: str) -> str | None:
     near = get_close_matches(name, _DRIVABLE, n=1, cutoff=0.72)
     hinted = [meant for hint, meant in _HINTS.items() if hint in name]
     return next(iter(near + hinted), None)
-
-
-class _Columns(Sheet):
-    """Columns from memory, which have rows instead of lines."""
-
-    def error(self, problem: str, row: int | None = None, name: str | None = None) -> InputError:
-        place = ("" if row is None else f", row {row}") + (f", column {name}" if name else "")
-        return InputError(f"inputs{place}: {problem}")

@@ -6,9 +6,10 @@ if "speed" in sheet:
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NamedTuple, Self, TextIO
 
 import numpy as np
 
@@ -23,6 +24,16 @@ MAX_BYTES = 500_000_000
 
 _HEAD_CHARACTERS = 2_000_000
 _WORDS = {"": "nan", "true": "1", "false": "0"}
+_TIME_OF_DAY = r"\d?\d:\d\d:\d\d(\.\d+)?"
+_DAY_FIRST = r"^(\d?\d)\.(\d?\d)\.(\d{4})"
+
+
+class Column(NamedTuple):
+    """A column of the file that is to go by another name."""
+
+    name: str
+    unit: str = ""  # in place of the header's
+    sign: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +46,7 @@ class Sheet:
     lines: np.ndarray  # each row's line in the file
     _cells: "pd.DataFrame"
     _decimal: str
+    origins: Mapping[str, Column] = field(default_factory=dict)  # of the renamed columns
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -47,11 +59,7 @@ class Sheet:
 
         An empty cell is NaN, or an error if the column must be `complete`.
         """
-        name = plain_name(name)
-        if name not in self.names:
-            raise self.error(f"has no column {name}; its columns are {', '.join(self.names)}")
-        if self.names.count(name) > 1:
-            raise self.error(f"has more than one column {name}; rename or remove the others")
+        name = self.names[self._position(name)]
         given = self.units[name]
         factor = units.factor(given, unit) if given and unit else 1.0
         if factor is None:
@@ -59,11 +67,43 @@ class Sheet:
             raise self.error(f"is in {given!r}; give it in {choices}", name=name)
 
         with np.errstate(over="ignore"):
-            values = self._numbers(name) * factor
+            values = self._numbers(name) * factor * self.origin(name).sign
         self.refuse(np.isinf(values), name, "is not finite; write an ordinary number")
         if complete:
             self.refuse(np.isnan(values), name, "is empty; fill it in or remove the row")
         return values
+
+    def times(self, name: str) -> np.ndarray:
+        """Seconds, from numbers, times of day or dates with times. Dates count from 1970."""
+        cells = self._cells.iloc[:, self._position(name)]
+        if cells.dtype.kind not in "biuf" and cells.astype(str).str.contains(":").any():
+            return self._stamps(cells.astype(str), name)
+        times = self.column(name, "s", complete=True)
+        if len(times) and not self.units[name]:
+            # A count from 1970 betrays its unit: in seconds, it is between 1e9 and 4e9.
+            times /= next((per for per in (1e3, 1e6, 1e9) if 1e9 < times[0] / per < 4e9), 1)
+        return times
+
+    def renamed(self, columns: Mapping[str, Column]) -> Self:
+        """These columns under new names, and the others unless their name is now taken."""
+        gone = {*columns, *(column.name for column in columns.values())}
+        kept = [i for i, name in enumerate(self.names) if name not in gone]
+        positions = [*(self._position(column.name) for column in columns.values()), *kept]
+        return replace(
+            self,
+            names=(*columns, *(self.names[i] for i in kept)),
+            units=self.units | {new: c.unit or self.units[c.name] for new, c in columns.items()},
+            _cells=self._cells.iloc[:, positions],
+            origins=columns,
+        )
+
+    def without(self, name: str) -> Self:
+        kept = [i for i, other in enumerate(self.names) if other != name]
+        names = tuple(self.names[i] for i in kept)
+        return replace(self, names=names, _cells=self._cells.iloc[:, kept])
+
+    def origin(self, name: str) -> Column:
+        return self.origins.get(name, Column(name))
 
     def refuse(self, wrong: np.ndarray, name: str, problem: str) -> None:
         """Raise an error for the first row that is `wrong`, if there is one."""
@@ -73,8 +113,28 @@ class Sheet:
     def error(self, problem: str, row: int | None = None, name: str | None = None) -> InputError:
         """An error that names the file, a row's line and a column before the problem."""
         line = "" if row is None else f", line {self.lines[row]}"
-        column = "" if name is None else f", column {name}"
+        column = "" if name is None else f", column {self.origin(name).name}"
         return InputError(f"{self.file}{line}{column}: {problem}")
+
+    def _position(self, name: str) -> int:
+        name = plain_name(name)
+        if name not in self.names:
+            raise self.error(f"has no column {name}; its columns are {', '.join(self.names)}")
+        if self.names.count(name) > 1:
+            raise self.error(f"has more than one column {name}; rename or remove the others")
+        return self.names.index(name)
+
+    def _stamps(self, texts: "pd.Series", name: str) -> np.ndarray:
+        import pandas as pd
+
+        texts = texts.str.strip().str.replace(",", ".")
+        if texts.str.fullmatch(_TIME_OF_DAY).iloc[0]:
+            texts = "1970-01-01 " + texts
+        texts = texts.str.replace(_DAY_FIRST, r"\3-\2-\1", regex=True)
+        stamps = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
+        problem = "is not a time; write seconds, 14:30:05.25 or 2025-06-30 14:30:05.25"
+        self.refuse(stamps.isna().to_numpy(), name, problem)
+        return (stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
 
     def _numbers(self, name: str) -> np.ndarray:
         cells = self._cells.iloc[:, self.names.index(name)]

@@ -116,12 +116,17 @@ def _columns(header: _Row, unit_row: _Row | None) -> list[tuple[str, str]]:
     below = dict(enumerate(unit_row.cells if unit_row else ()))
     columns = []
     for i, cell in enumerate(header.cells):
-        match = _WITH_UNIT.fullmatch(cell)
-        name, unit = match.groups() if match else (cell, below.get(i, "").strip("[]()"))
-        columns.append((plain_name(name), unit.strip()))
+        name, unit = split_unit(cell)
+        columns.append((plain_name(name), unit or below.get(i, "").strip("[]() ")))
     while columns and not columns[-1][0]:
         columns.pop()
     return columns
+
+
+def split_unit(heading: str) -> tuple[str, str]:
+    """A name, and what follows it in brackets."""
+    match = _WITH_UNIT.fullmatch(heading)
+    return (match[1], match[2].strip()) if match else (heading, "")
 
 
 def plain_name(text: str) -> str:

@@ -21,7 +21,7 @@ S = TypeVar("S", bound=Section)
 def with_derived_values(vehicle: Vehicle) -> Vehicle:
     """Fills in what can be derived. The rest stays missing until a rung needs it."""
     if vehicle.drive.layout and vehicle.drive.front_share is None:
-        vehicle = _set(vehicle, "drive.front_share", FRONT_SHARE[vehicle.drive.layout])
+        vehicle = with_value(vehicle, "drive.front_share", FRONT_SHARE[vehicle.drive.layout])
     eq = Equations(vehicle)
     for name in SIDES:
         axle, stiffness = getattr(vehicle, name), cornering_stiffness(eq.car, name)
@@ -31,9 +31,9 @@ def with_derived_values(vehicle: Vehicle) -> Vehicle:
         elif axle.tire.nominal_load is None:
             vehicle = _derive(vehicle, f"{name}.tire.nominal_load", load, "mass")
         if getattr(vehicle, name).tire.vertical_damping is None:
-            vehicle = _set(vehicle, f"{name}.tire.vertical_damping", 0.0)
+            vehicle = with_value(vehicle, f"{name}.tire.vertical_damping", 0.0)
         if axle.stop_rate is None and axle.spring_rate is not None:
-            vehicle = _set(vehicle, f"{name}.stop_rate", STOP_OVER_SPRING * axle.spring_rate)
+            vehicle = with_value(vehicle, f"{name}.stop_rate", STOP_OVER_SPRING * axle.spring_rate)
         if axle.cornering_stiffness is None or axle.tire.fit:
             source = f"{name}.tire.lky" if axle.tire.fit else f"{name}.tire.lateral.b"
             vehicle = _derive(vehicle, f"{name}.cornering_stiffness", stiffness, source)
@@ -62,7 +62,7 @@ def _from_tire_file(vehicle: Vehicle, axle: str, static_load: float | None) -> V
                     f"outside {key.low:g} to {key.high:g}. Check that file's [UNITS] and that the "
                     "tire suits this car, or give this key."
                 )
-            vehicle = _set(vehicle, ".".join(key.path), value)
+            vehicle = with_value(vehicle, ".".join(key.path), value)
     return vehicle
 
 
@@ -91,10 +91,11 @@ def _derive(vehicle: Vehicle, path: str, formula: Expr, source: str) -> Vehicle:
             f"{key.high:g}. Check its unit ({known[source.replace('.', '_')].unit}), and that it "
             "suits this car."
         )
-    return _set(vehicle, path, value)
+    return with_value(vehicle, path, value)
 
 
-def _set(section: S, path: str, value: float) -> S:
+def with_value(section: S, path: str, value: object) -> S:
+    """A copy in which the key at this dotted path has this value."""
     key, _, rest = path.partition(".")
-    changed = _set(getattr(section, key), rest, value) if rest else value
+    changed = with_value(getattr(section, key), rest, value) if rest else value
     return section.model_copy(update={key: changed})

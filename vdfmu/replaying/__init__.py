@@ -1,0 +1,1 @@
+"""Driving a rung along a log, with exact derivatives by its parameters."""

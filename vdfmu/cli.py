@@ -81,7 +81,9 @@ def check(
 @app.command()
 def new(
     file: Annotated[Path, Argument(help="The vehicle file to write.")],
-    source: Annotated[str, Option("--from", help="A preset or a vehicle file.")] = "sedan",
+    source: Annotated[
+        str, Option("--from", help="A preset, vehicle or CommonRoad file.")
+    ] = "sedan",
 ) -> None:
     """Write a commented vehicle file to edit."""
     typer.echo(f"Wrote {vdfmu.new(file, source)}. Edit it, then build it with 'vdfmu build'.")
@@ -91,6 +93,7 @@ def new(
 def run(
     vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
     inputs: Annotated[Path | None, Option(help="A CSV file with time, steer, ...")] = None,
+    column: Columns = None,
     maneuver: Annotated[str | None, Option(help="steady_circle, step_steer, braking, ...")] = None,
     track: Annotated[Path | None, Option(help="A CSV file with a center line's x and y.")] = None,
     speed: Annotated[float | None, Option(help="m/s: a maneuver's, or a lap's highest.")] = None,
@@ -104,12 +107,14 @@ def run(
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
     plot: Annotated[Path | None, Option(help="An overview to draw: PNG, SVG or PDF.")] = None,
-    animate: Annotated[Path | None, Option(help="A side view to draw: GIF or MP4.")] = None,
+    animate: Annotated[Path | None, Option(help="An animation to draw: GIF or MP4.")] = None,
+    view: Annotated[str | None, Option(help="side or top. Default: side on uneven roads.")] = None,
     rate: Annotated[float, Option(metavar="HZ", help="Samples a second.")] = 100,
     as_json: Json = False,
 ) -> None:
     """Drive a vehicle or an FMU through inputs, a maneuver or a track. --set and --with repeat."""
     from vdfmu import results
+    from vdfmu.logs import columns
     from vdfmu.settings import assignments
 
     stop = None
@@ -117,6 +122,7 @@ def run(
         result = vdfmu.run(
             vehicle,
             inputs=inputs,
+            column=columns.assignments(column or ()),
             maneuver=maneuver,
             track=track,
             speed=speed,
@@ -129,6 +135,7 @@ def run(
             output=output,
             plot=plot,
             animate=animate,
+            view=view,
             rate=rate,
             verbose=True,
         )
@@ -142,6 +149,24 @@ def run(
         results.show(result)
     if stop:
         raise stop
+
+
+@app.command()
+def report(
+    vehicles: Annotated[list[str], Argument(metavar="VEHICLE...", help="Files or presets.")],
+    rung: Annotated[Names, Option(help="Default: every rung that a file has keys for.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The page.")] = Path("report.html"),
+    as_json: Json = False,
+) -> None:
+    """Put every maneuver and check on one HTML page, by vehicle and rung. --rung repeats."""
+    from vdfmu import reporting
+
+    studies = reporting.report(*vehicles, rung=rung or (), output=output, verbose=True)
+    if as_json:
+        _print_json([reporting.as_data(study) for study in studies])
+    if failed := [study.name for study in studies if not study.passed]:
+        typer.echo(f"A check failed on {', '.join(failed)}. See the page.", err=True)
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -293,6 +318,59 @@ def fit(
         _print_json(command.as_data(result))
     else:
         command.show(result)
+
+
+@app.command()
+def sweep(
+    vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
+    maneuver: Annotated[str, Option(help="steady_circle, step_steer, braking, ...")],
+    vary: Annotated[
+        list[str], Option(metavar="NAME=LOW:HIGH:COUNT", help="A parameter, speed or amplitude.")
+    ],
+    rung: Annotated[str | None, Option(help="Default: the highest that suits.")] = None,
+    random: Annotated[
+        int | None, Option(metavar="N", help="Draw N points instead of a grid. Uses no COUNT.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="For --random. Default: 0.")] = None,
+    speed: Annotated[float | None, Option(help="The maneuver's, in m/s.")] = None,
+    amplitude: Annotated[float | None, Option(help="The maneuver's, such as steer in rad.")] = None,
+    settings: Annotated[
+        Names, Option("--set", metavar="NAME=VALUE", help="A parameter or a constant input.")
+    ] = None,
+    road: Road = None,
+    workers: Annotated[int | None, Option(help="Processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A CSV file to write, or to resume.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="The figures to draw: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a maneuver over a grid or a random sample of parameters. --vary and --set repeat."""
+    from vdfmu.settings import assignments
+    from vdfmu.sweeping import command
+
+    table = command.sweep(
+        vehicle,
+        maneuver,
+        vary,
+        rung=rung,
+        random=random,
+        seed=seed,
+        speed=speed,
+        amplitude=amplitude,
+        set=assignments(settings or ()),
+        road=road,
+        workers=workers,
+        scheduler=scheduler,
+        output=output,
+        plot=plot,
+        verbose=True,
+    )
+    if as_json:
+        _print_json(command.as_data(table))
+    else:
+        command.show(table, with_rows=not output)
 
 
 def _split(lists: Names) -> list[str]:

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from vdfmu import maneuvers, settings
 from vdfmu.building import Names, build
 from vdfmu.console import remark
 from vdfmu.destinations import refuse_unfit
+from vdfmu.driver.car import Car
 from vdfmu.driver.track import GRIP, lap, read_track, refuse_unfit_pace
 from vdfmu.fmu import Fmu
 from vdfmu.inputs import Source, port_groups, read, refuse_misnamed, table_for
-from vdfmu.results import Run, write_csv
+from vdfmu.results import Run, Scene, write_csv
 from vdfmu.stepping import RATE, simulate
 from vdmodels.errors import InputError, SimulationError, UnsuitedRung
 from vdmodels.roads import Road, load_road
@@ -24,7 +23,11 @@ from vdmodels.vehicle import Vehicle, load
 Subject = str | Path | Vehicle | Fmu
 
 # The ways to drive, and the options that only some of them take
-_OPTIONS = {"inputs": ["rate"], "maneuver": ["speed", "amplitude"], "track": ["speed", "grip"]}
+_OPTIONS = {
+    "inputs": ["rate", "column"],
+    "maneuver": ["speed", "amplitude"],
+    "track": ["speed", "grip"],
+}
 
 
 class RunStopped(SimulationError):
@@ -42,6 +45,7 @@ def run(
     vehicle: Subject,
     inputs: Source | None = None,
     *,
+    column: Mapping[str, str] | None = None,
     maneuver: str | None = None,
     track: str | Path | None = None,
     speed: float | None = None,
@@ -54,6 +58,7 @@ def run(
     output: str | Path | None = None,
     plot: str | Path | None = None,
     animate: str | Path | None = None,
+    view: str | None = None,
     rate: float = RATE,
     verbose: bool = False,
 ) -> Run:
@@ -69,22 +74,23 @@ def run(
             "speed": speed,
             "amplitude": amplitude,
             "grip": grip,
+            "column": column or None,
             "rate": None if rate == RATE else rate,
         },
     )
     ports = [ports] if isinstance(ports, str) else list(ports)
-    if _is_fmu(vehicle) and (rung or road or ports):
+    if is_fmu(vehicle) and (rung or road or ports):
         raise InputError(
             "An FMU's rung, road and ports are fixed when it is built. "
             "Leave out --rung, --road and --with, or name the vehicle instead."
         )
     if maneuver is not None:
         needed = maneuvers.chosen(maneuver, speed, amplitude).road
-        road = road or (None if _is_fmu(vehicle) else needed)
+        road = road or (None if is_fmu(vehicle) else needed)
     road = load_road(road) if road else None
     sources = [Path(each) for each in (vehicle, inputs, track) if isinstance(each, str | Path)]
     sources += road.files if road else []
-    if not isinstance(vehicle, Fmu) and not _is_fmu(vehicle):
+    if not isinstance(vehicle, Fmu) and not is_fmu(vehicle):
         vehicle = load(vehicle)
         sources += vehicle.files
     if output:
@@ -94,13 +100,16 @@ def run(
 
         refuse_unfit(Path(plot), style.SUFFIXES, sources)
     if animate:
-        from vdfmu.plots import movie, side_view
+        from vdfmu.plots import movie, views
 
         refuse_unfit(Path(animate), movie.SUFFIXES, sources)
+        views.refuse_unknown(view)
+    elif view:
+        raise InputError("--view goes with --animate. Name a GIF or an MP4, or leave it out.")
 
     values = settings.numbers(set or {})
     if inputs is not None:
-        sheet = read(inputs)
+        sheet = read(inputs, column)
         refuse_misnamed(sheet, values)
         ports += port_groups(sheet.names)
     elif track is not None:
@@ -111,7 +120,7 @@ def run(
         if verbose:
             remark(f"running {fmu.path.stem}")
         if animate:
-            side_view.refuse_planar(fmu)
+            view = views.chosen(view, fmu, road, values)
         if maneuver is not None:
             result = smooth = maneuvers.perform(
                 fmu, maneuver, speed=speed, amplitude=amplitude, settings=values
@@ -121,20 +130,21 @@ def run(
         else:
             settings.refuse_unsettable(fmu, values)
             table = table_for(fmu, sheet, values)
-            if animate:
-                movie.refuse_impossible(Path(animate), table.time[-1] - table.time[0])
+            if animate and view:
+                views.refuse_impossible(view, Path(animate), table.time[-1] - table.time[0])
             result = smooth = simulate(fmu, table, values, rate, progress=True)
             if animate and rate < RATE:
                 smooth = simulate(fmu, table, values, progress=True)
+            if view == "top":
+                smooth.scene = Scene(Car(fmu, values).outline)
     result.road = smooth.road = road if result.parameters.get("road_enabled") else None
 
     if output:
         write_csv(result, Path(output))
     if plot:
         overview.write(result, Path(plot))
-    if animate:
-        movie.refuse_impossible(Path(animate), np.ptp(smooth.series["time"].to_numpy()))
-        side_view.write(smooth, Path(animate))
+    if animate and view:
+        views.write(view, smooth, Path(animate))
     if verbose:
         for path in filter(None, (output, plot, animate)):
             remark(f"wrote {path}")
@@ -148,7 +158,7 @@ def opened(subject: Subject, rung: str | None, road: Road | None, ports: Names) 
     """The FMU itself, or a vehicle's, built for this machine and this block."""
     if isinstance(subject, Fmu):
         yield subject
-    elif isinstance(subject, str | Path) and _is_fmu(subject):
+    elif isinstance(subject, str | Path) and is_fmu(subject):
         with Fmu(subject) as fmu:
             yield fmu
     else:
@@ -184,7 +194,7 @@ def _highest(car: Vehicle, rung: str | None, road: Road | None, ports: Names, fo
     raise refusals[0 if road and road.relief else -1]
 
 
-def _is_fmu(subject: Subject) -> bool:
+def is_fmu(subject: Subject) -> bool:
     if isinstance(subject, str | Path):
         return Path(subject).suffix.lower() == ".fmu"
     return isinstance(subject, Fmu)

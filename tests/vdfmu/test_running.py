@@ -148,12 +148,12 @@ def test_a_rollover_keeps_what_was_simulated(cli, fmu):
         ("time,steer_angle,brake|0,0,0|1,0,1", "", "rename it to steer"),
         ("time,gas pedal,brake|0,0,0|1,0,1", "", "rename it to throttle"),
         ("time,vx|0,0|1,1", "", "has no input among its columns time, vx"),
-        ("t,steer|0,0|1,0", "", "has no column time"),
+        ("clock,steer|0,0|1,0", "", "has no column time"),
         ("time,steer|0,0|1,5", "", "line 3, column steer: 5 seems to be in deg"),
         ("time,brake|0,0|1,40", "", "name the column 'brake [%]'"),
         ("time,steer|0,0|2,0|1,0", "", "line 4, column time: goes backward"),
         ("time,steer|0,0", "", "two different times"),
-        ("time,steer|0,0|1,|2,0", "", "line 3, column steer: is empty"),
+        ("time,steer,brake|0,,0|1,,0", "", "column steer: is empty"),
         ("time,reverse|0,0|1,0.5", "", "must be 0, 1, true or false"),
         ("time,wind_x|0,0|1,0", "", "build it --with wind"),
         ("time,steer,mass|0,0,900|1,0,800", "", "cannot change during a run"),
@@ -175,7 +175,7 @@ def test_a_rollover_keeps_what_was_simulated(cli, fmu):
         ("", "-o in.csv/a.csv", "is not a writable folder"),
         ("", "-o a.xlsx", "must end in .csv"),
         ("", "-o a.csv --plot a.gif", "must end in .png"),
-        ("", "-o a.csv --animate a.gif", "Use the full_car rung"),
+        ("", "-o a.csv --animate a.gif --view side", "Use the full_car rung"),
     ],
 )
 def test_refusals(cli, linear, text, options, message):
@@ -197,7 +197,7 @@ def test_a_roads_profile_is_not_overwritten(tmp_path):
     ("inputs", "message"),
     [
         ({"time": [0, 1], "steer": [0]}, "columns of one length"),
-        ({"time": [0, 1], "steer": [0, np.nan]}, "inputs, row 1, column steer: is empty"),
+        ({"time": [0, 1], "steer": [0, np.inf]}, "inputs, row 1, column steer: is not finite"),
         ({"time": [], "steer": []}, "two different times"),
     ],
 )

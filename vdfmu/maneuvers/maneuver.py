@@ -57,7 +57,7 @@ def peak(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     if not 0 < top < len(y) - 1:
         return float(x[top]), float(y[top])
     before, highest, after = y[top - 1 : top + 2]
-    shift = (before - after) / (2 * (before - 2 * highest + after))
+    shift = (before - after) / (2 * ((before - highest) + (after - highest)))
     return x[top] + shift * (x[top + 1] - x[top]), highest - (before - after) * shift / 4
 
 

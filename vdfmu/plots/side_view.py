@@ -13,24 +13,15 @@ from matplotlib.patches import Patch, Polygon
 from matplotlib.ticker import MaxNLocator
 
 from vdfmu.console import remark
-from vdfmu.fmu import Fmu
 from vdfmu.plots import movie, style
 from vdfmu.plots.car import SideCar, xy
 from vdfmu.results import Run
-from vdmodels.errors import InputError
 from vdmodels.roads import Road, Start
 from vdmodels.signals import WHEELS
 
 _WIDTH, _HEIGHT, _SCENE = 9.6, 5.4, 3.1  # inches, at 100 pixels each
 _SKY, _EARTH, _FAR_EARTH, _FLIGHT = "#f1f6fa", "#59646f", "#b8c1ca", "#dfebf6"
 _POINTS = 500  # of the road across the view
-
-
-def refuse_planar(fmu: Fmu) -> None:
-    if "pitch" not in fmu.variables:
-        raise InputError(
-            f"{fmu.path.stem} has no height or pitch for --animate to show. Use the full_car rung."
-        )
 
 
 def write(run: Run, path: Path) -> None:

@@ -155,8 +155,9 @@ def _neutral_lines(axes: Axes, lines: Sequence[Line]) -> None:
     slopes, right = sorted({1 / (3.6 * line.wheelbase) for line in lines}), axes.dataLim.x1
     neutral = right * slopes[0]
     top = min(1.45 * max(slipping, default=neutral), 2.5 * neutral)
-    for slope in slopes:
-        axes.axline((0, 0), slope=slope, color=style.INK, linewidth=0.8, linestyle="--", zorder=3)
+    for wheelbase, dashes in dict.fromkeys((line.wheelbase, line.dashes) for line in lines):
+        ends = [0, right], [0, right / (3.6 * wheelbase)]
+        axes.plot(*ends, color=style.INK, linewidth=0.7, dashes=[2 * each for each in dashes])
     # The label goes on the side that has no curves.
     if top < neutral:
         point, offset = (0.88 * top / slopes[-1], 0.88 * top), (-4, 2)

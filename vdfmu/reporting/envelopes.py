@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from vdfmu.driver.ground import Ground, columns
+from vdfmu.driver.ground import STEP, Ground, columns
 from vdfmu.maneuvers import MANEUVERS, perform
 from vdfmu.maneuvers.maneuver import KMH
 
@@ -11,6 +11,7 @@ SPEEDS = KMH * np.arange(10, 181, 10)
 GENTLE = 0.3  # m/s² of lateral acceleration
 
 GRIP_SPEED = MANEUVERS["steady_circle"].speed
+NEAR, TRIES = 0.08, 5  # how close to that speed a point must be, and the runs to get there
 PRESS, WIND = 0.4, 2.0  # s to press a pedal, and then to wind on the steer
 MOST_SIDESLIP = np.radians(6)
 
@@ -31,38 +32,41 @@ def gain_over_speed(ground: Ground) -> pd.DataFrame:
 
 
 def grip(ground: Ground, limit_steer: float, best_brake: float) -> pd.DataFrame:
-    """The outline of ax over ay in left turns, from full throttle to the hardest braking.
-
-    Each run holds a pedal and winds on the steer. Its point is where ay is highest before the car
-    slides. The two ends are the extremes of ax before any steer.
-    """
+    """The outline of ax over ay in left turns, from full throttle to the hardest braking."""
     car = ground.car
     sliding = car.mass * car.side_grip(GRIP_SPEED)
-    pull = car.drive_force(GRIP_SPEED)
-    throttles = np.linspace(1, 0, 5) * min(1, 1.2 * sliding / pull)
+    throttles = np.linspace(1, 0, 5) * min(1, 1.2 * sliding / car.drive_force(GRIP_SPEED))
     brakes = np.linspace(0.1, 1, 12) * min(1, 1.4 * sliding / max(car.brake_force, 1e-9))
-    brakes = np.append(brakes, best_brake)
-    time, steer = [0, PRESS / 2, PRESS, PRESS + WIND], min(1.2 * limit_steer, car.lock)
+    points = [
+        point
+        for pedal in (*throttles, *-brakes, -best_brake)
+        for steer in (0, min(1.2 * limit_steer, car.lock))
+        if (point := _extreme(ground, pedal, steer))
+    ]
+    return pd.DataFrame(outer(np.reshape(points, (-1, 2))), columns=["ay", "ax"])
 
-    turning, straight = [], []
-    for throttle, brake in [*((each, 0) for each in throttles), *((0, each) for each in brakes)]:
-        expected = np.clip(throttle * pull - brake * car.brake_force, -sliding, sliding) / car.mass
-        start = max(GRIP_SPEED - expected * (PRESS + WIND / 2), GRIP_SPEED / 2)
-        pressed = np.array([0, 1, 1, 1])
-        inputs = {
-            "steer": [0, 0, 0, steer],
-            "throttle": throttle * pressed,
-            "brake": brake * pressed,
-        }
+
+def _extreme(ground: Ground, pedal: float, steer: float) -> tuple[float, float] | None:
+    """Holds a pedal, negative to brake, and winds on the steer.
+
+    Gives ay and ax where ay is highest before the car slides. Downforce and power depend on the
+    speed, so the start is shifted until that moment comes at the right one.
+    """
+    time = [0, PRESS / 2, PRESS, PRESS + (WIND if steer else STEP)]
+    pedals = pedal * np.array([0, 1, 1, 1])
+    inputs = {"steer": [0, 0, 0, steer], "throttle": pedals.clip(0), "brake": (-pedals).clip(0)}
+    start = GRIP_SPEED
+    for _ in range(TRIES):
         run = ground.play(start, time, inputs, ["ax", "ay", "sideslip"])
-        t, ax, ay, sideslip = columns(run, "time", "ax", "ay", "sideslip")
+        t, vx, ax, ay, sideslip = columns(run, "time", "vx", "ax", "ay", "sideslip")
         held = np.logical_and.accumulate(abs(sideslip) < MOST_SIDESLIP) & (t >= PRESS)
-        if held.any():
-            top = np.where(held, ay, -np.inf).argmax()
-            turning.append((ay[top], ax[top]))
-            straight.append(ax[held.argmax()])
-    ends = [(0.0, extreme(straight)) for extreme in (max, min) if straight]
-    return pd.DataFrame(outer(np.reshape(turning + ends, (-1, 2))), columns=["ay", "ax"])
+        if not held.any():
+            break
+        top = np.where(held, ay, -np.inf).argmax()
+        if abs(vx[top] / GRIP_SPEED - 1) < NEAR:
+            return ay[top], ax[top]
+        start = max(start + GRIP_SPEED - vx[top], GRIP_SPEED / 4)
+    return None
 
 
 def outer(points: np.ndarray) -> list[np.ndarray]:

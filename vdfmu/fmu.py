@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from ctypes import byref, c_double
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,19 +14,25 @@ import numpy as np
 
 from fmus.export.description import TOOL
 from fmus.export.platforms import FMI2_FOLDERS, host, runs_here
-from vdfmu.instance import CallFailed, fmpy, instantiate
+from vdfmu import player
+from vdfmu.instance import CallFailed, Instance, fmpy, instantiate
 from vdmodels.errors import InputError, SimulationError
 
 LARGEST = 2_000_000_000  # bytes in an unpacked archive
 
 
 class Fmu:
-    """One of our archives, unpacked until `close`. Any number of simulations can share it."""
+    """One of our archives, unpacked until `close`. Any number of simulations can share it.
+
+    A copy, in this process or another, borrows the original's folder.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        self._folder = tempfile.TemporaryDirectory(prefix="vdfmu-", ignore_cleanup_errors=True)
-        self.folder = Path(self._folder.name)
+        folder = tempfile.TemporaryDirectory(prefix="vdfmu-", ignore_cleanup_errors=True)
+        self.folder = Path(folder.name)
+        self._remove_folder: Callable[[], None] | None = folder.cleanup
+        self._idle: list[Instance] | None = []  # None once closed
         try:
             with zipfile.ZipFile(self.path) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > LARGEST:
@@ -40,6 +47,9 @@ class Fmu:
             self.close()
             raise InputError(f"{path}: not built by vdfmu. Name a file from 'vdfmu build'.")
         self.variables = {variable.name: variable for variable in self.description.modelVariables}
+        self._names: dict[str, list[str]] = {}
+        for name, variable in self.variables.items():
+            self._names.setdefault(variable.causality, []).append(name)
 
     @cached_property
     def library(self) -> Path | None:
@@ -50,7 +60,7 @@ class Fmu:
         return next((b for b in binaries if b.is_file() and runs_here(b.read_bytes())), None)
 
     def names(self, causality: str) -> list[str]:
-        return [name for name, v in self.variables.items() if v.causality == causality]
+        return list(self._names.get(causality, ()))
 
     def variable(self, name: str) -> Any:
         if name not in self.variables:
@@ -62,8 +72,32 @@ class Fmu:
         """An initialized instance at time zero, with these parameters and inputs."""
         return Simulation(self, values)
 
+    def lend(self) -> Instance:
+        """Loading an instance takes as long as a short run, so a used one is reset instead."""
+        if self.library is None:
+            raise InputError(f"{self.path} has no binary for {host()}. Build it for that platform.")
+        with suppress(IndexError):
+            return (self._idle or []).pop()
+        return instantiate(self.description, self.folder, self.library)
+
+    def take_back(self, instance: Instance) -> None:
+        # A pythonfmu slave may be a user's, whose class keeps things that no reset clears.
+        is_native = self.description.modelExchange is not None
+        if is_native and self._idle == [] and instance.fmpy.component:
+            instance.reset()
+            self._idle.append(instance)
+        else:
+            instance.free()
+
     def close(self) -> None:
-        self._folder.cleanup()
+        idle, self._idle = self._idle, None
+        for instance in idle or ():
+            instance.free()
+        if self._remove_folder:
+            self._remove_folder()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_remove_folder": None, "_idle": []}
 
     def __enter__(self) -> Self:
         return self
@@ -76,14 +110,13 @@ class Simulation:
     """One running instance: `step(0.01, steer=0.02)`, then `simulation["yaw_rate"]`."""
 
     def __init__(self, fmu: Fmu, values: dict[str, float], time: float = 0.0) -> None:
-        if fmu.library is None:
-            raise InputError(f"{fmu.path} has no binary for {host()}. Build it for that platform.")
         self.fmu, self.time = fmu, time
         self.recorded = 0  # rows, by `play`
-        self._instance = instantiate(fmu.description, fmu.folder, fmu.library)
+        self._instance = fmu.lend()
         self.instance = self._instance.fmpy  # for the calls that this class does not make
         self.messages = self._instance.messages  # the errors that the FMU has logged
         self._do_step = self._instance.stepper()
+        self._players: dict[tuple[tuple[str, ...], ...], player.Player] = {}
         self._accessors: dict[tuple[str, str], tuple[Callable[[Any], int], Any]] = {}
         try:
             self.set(**values)
@@ -119,7 +152,7 @@ class Simulation:
         get, cells = self._transfer("Get", False, names), (c_double * len(names))()
 
         def read() -> list[float]:
-            if not self.instance.component:
+            if self._do_step is _closed:
                 _closed()
             if get(cells):
                 raise self._failure()
@@ -141,33 +174,28 @@ class Simulation:
         Holds each row of `values` for its duration, which may be zero. After each step that is
         `recorded`, reads the `outputs` into the next row of `into`. An error keeps those rows.
         """
-        if into.shape != (recorded.sum(), len(outputs)) or into.dtype != float:
-            raise ValueError("`into` needs a row of floats for each recorded step")
-        is_real = np.array([self.fmu.variable(name).type != "Boolean" for name in inputs], bool)
-        reals = np.ascontiguousarray(values[:, is_real], float)
-        flags = np.ascontiguousarray(values[:, ~is_real], self._instance.flag)
-        flipped = np.any(np.diff(flags.astype(int), axis=0, prepend=-1), axis=1)
-        names = np.array(inputs)
-        set_reals = self._transfer("Set", False, names[is_real].tolist())
-        set_flags = self._transfer("Set", True, names[~is_real].tolist())
-        get, targets = self._transfer("Get", False, outputs), iter(_addresses(into).tolist())
-
-        columns = _addresses(reals), _addresses(flags), flipped, durations, recorded
-        steps = zip(*(column.tolist() for column in columns), strict=True)
-        for real, flag, flip, duration, record in steps:
-            if set_reals(real) or (flip and set_flags(flag)):
-                raise self._failure()
-            if duration and self._do_step(self.time, duration):
-                raise self._failure()
-            self.time += duration
-            if record and get(next(targets)):
-                raise self._failure()
-            self.recorded += record
+        values, durations = (np.ascontiguousarray(each, float) for each in (values, durations))
+        recorded = np.ascontiguousarray(recorded, bool)
+        if values.shape != (len(durations), len(inputs)) or recorded.shape != durations.shape:
+            raise ValueError(
+                "each step needs a row of values, a duration and an entry in `recorded`"
+            )
+        rows = np.count_nonzero(recorded)
+        if into.shape != (rows, len(outputs)) or into.dtype != float or not into.flags.carray:
+            raise ValueError("`into` needs a contiguous row of floats for each recorded step")
+        state = self._player(tuple(inputs), tuple(outputs))
+        state.time, state.n_recorded = self.time, self.recorded
+        addresses = [each.ctypes.data for each in (values, durations, recorded, into)]
+        failed = player.loop()(state, len(durations), *addresses)
+        self.time, self.recorded = state.time, state.n_recorded
+        if failed:
+            raise self._failure()
 
     def close(self) -> None:
-        self._instance.free()
-        self._accessors.clear()
-        self._do_step = _closed
+        if self._do_step is not _closed:
+            self._do_step, self.messages = _closed, list(self.messages)
+            self._accessors.clear()
+            self.fmu.take_back(self._instance)
 
     def __enter__(self) -> Self:
         return self
@@ -182,8 +210,16 @@ class Simulation:
             self._accessors[verb, name] = self._transfer(verb, is_boolean, [name]), cell
         return self._accessors[verb, name]
 
+    def _player(self, *names: tuple[str, ...]) -> player.Player:
+        if self._do_step is _closed:
+            _closed()
+        if names not in self._players:
+            inputs, outputs = (list(map(self.fmu.variable, each)) for each in names)
+            self._players[names] = self._instance.player(inputs, outputs)
+        return self._players[names]
+
     def _transfer(self, verb: str, is_boolean: bool, names: Sequence[str]) -> Callable[[Any], int]:
-        if not self.instance.component:
+        if self._do_step is _closed:
             _closed()
         references = [self.fmu.variable(name).valueReference for name in names]
         return self._instance.transfer(verb, is_boolean, references)
@@ -196,10 +232,3 @@ class Simulation:
 
 def _closed(*_: float) -> int:
     raise SimulationError("The simulation is closed. Use it inside its 'with' block.")
-
-
-def _addresses(table: np.ndarray) -> np.ndarray:
-    """Where each row starts in memory."""
-    if not table.flags.c_contiguous:
-        raise ValueError("the rows must be contiguous")
-    return table.ctypes.data + table.strides[0] * np.arange(len(table), dtype=np.int64)

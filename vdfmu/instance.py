@@ -2,13 +2,15 @@
 
 import contextlib
 import io
+import threading
 from collections.abc import Callable, Sequence
-from ctypes import byref, c_bool, c_double, c_int, c_size_t, c_uint, c_void_p
+from ctypes import byref, c_bool, c_double, c_int, c_size_t, c_uint, c_void_p, cast
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fmus.hosted import LISTENING
+from vdfmu.player import Player
 
 # On ARM Linux fmpy announces that it has no logging proxy, which we do not use.
 with contextlib.redirect_stdout(io.StringIO()):
@@ -20,14 +22,19 @@ __all__ = ["CallFailed", "Instance", "fmpy", "instantiate"]
 CallFailed = fmi1.FMICallException
 ERROR = 3
 
+_LOADING = threading.Lock()  # fmpy changes the working directory while it loads a library
+
 
 class Instance:
     """FMI 2.0. `fmpy` is fmpy's own object, and `messages` are the errors it has logged."""
 
     flag: Any = c_int
+    _PLAYED = ("fmi2SetReal", "fmi2SetBoolean", "fmi2DoStep", "fmi2GetReal")
 
     def __init__(self, description: Any, folder: Path, library: Path) -> None:
         self.messages: list[str] = []
+        self._functions: dict[str, Callable[..., int]] = {}
+        self._is_fmi3 = description.fmiVersion != "2.0"
         self.fmpy = self._instantiated(
             guid=description.guid,
             modelIdentifier=description.coSimulation.modelIdentifier,
@@ -35,6 +42,7 @@ class Instance:
             libraryPath=str(library),
             instanceName=LISTENING,
         )
+        self._played = [cast(self.fmpy.dll[name], c_void_p) for name in self._PLAYED]
 
     def initialize(self, time: float) -> None:
         self.fmpy.setupExperiment(startTime=time)
@@ -53,6 +61,21 @@ class Instance:
         do_step = self._function("fmi2DoStep", c_double, c_double, c_int)
         return lambda time, duration: do_step(time, duration, 1)
 
+    def player(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> Player:
+        """For these variables of the model description."""
+        lists = (
+            [variable.valueReference for variable in inputs],
+            [variable.type == "Boolean" for variable in inputs],
+            [variable.valueReference for variable in outputs],
+        )
+        arrays = ((c_uint * len(each))(*each) for each in lists)
+        sizes = len(inputs), len(outputs)
+        return Player(self.fmpy.component, *self._played, *arrays, self._is_fmi3, *sizes)
+
+    def reset(self) -> None:
+        self.fmpy.reset()
+        self.messages.clear()
+
     def free(self) -> None:
         if self.fmpy.component:
             self.fmpy.freeInstance()
@@ -60,9 +83,11 @@ class Instance:
 
     def _function(self, name: str, *arguments: Any) -> Callable[..., int]:
         """An FMI function without fmpy's wrapper, which costs more than most calls do."""
-        function = self.fmpy.dll[name]
-        function.argtypes = (c_void_p, *arguments)
-        return partial(function, c_void_p(self.fmpy.component))
+        if name not in self._functions:
+            function = self.fmpy.dll[name]
+            function.argtypes = (c_void_p, *arguments)
+            self._functions[name] = partial(function, c_void_p(self.fmpy.component))
+        return self._functions[name]
 
     def _instantiated(self, **identity: str) -> Any:
         slave = fmi2.FMU2Slave(**identity)
@@ -72,6 +97,7 @@ class Instance:
 
 class Fmi3Instance(Instance):
     flag = c_bool
+    _PLAYED = ("fmi3SetFloat64", "fmi3SetBoolean", "fmi3DoStep", "fmi3GetFloat64")
 
     def initialize(self, time: float) -> None:
         self.fmpy.enterInitializationMode(startTime=time)
@@ -100,7 +126,8 @@ class Fmi3Instance(Instance):
 
 def instantiate(description: Any, folder: Path, library: Path) -> Instance:
     kind = Instance if description.fmiVersion == "2.0" else Fmi3Instance
-    return kind(description, folder, library)
+    with _LOADING:
+        return kind(description, folder, library)
 
 
 def fmi2_callbacks(messages: list[str]) -> Any:

@@ -1,6 +1,7 @@
 """Driving an FMU, which holds its inputs over a step, along a table that ramps between rows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ def simulate(
         try:
             for start in tracked(starts, lambda _: f"at {car.time:.0f} s") if progress else starts:
                 values, durations, sampled = (part[start : start + chunk] for part in holds)
-                into = recorded[car.recorded : car.recorded + sampled.sum()]
+                into = recorded[car.recorded : car.recorded + np.count_nonzero(sampled)]
                 car.play(names, values, durations, outputs, sampled, into)
                 if until and until(car):
                     break
@@ -70,9 +71,10 @@ def simulate(
                 raise
             stopped = str(error)
 
-    inputs |= dict(zip(names, holds.values[holds.sampled].T, strict=True))
+    inputs |= dict(zip(names, holds.values.compress(holds.sampled, axis=0).T, strict=True))
     columns = np.column_stack([table.time[0] + samples, *inputs.values(), recorded])
-    series = pd.DataFrame(columns[: car.recorded], columns=["time", *inputs, *outputs], copy=False)
+    headings = _headings("time", *inputs, *outputs).view()
+    series = pd.DataFrame(columns[: car.recorded], columns=headings, copy=False)
     return Run(fmu.path.stem, series, parameters, stopped=stopped)
 
 
@@ -92,37 +94,51 @@ def sample_times(table: InputTable, rate: float) -> np.ndarray:
     return np.append(np.arange(count) / rate, duration)
 
 
+@lru_cache(maxsize=16)
+def _headings(*names: str) -> pd.Index:
+    """Making these is most of what a short run's frame costs."""
+    return pd.Index(names)
+
+
 def _holds(table: InputTable, samples: np.ndarray, is_boolean: np.ndarray) -> _Holds:
     # Between two edges every input is a straight line, and no longer than 1 / RATE.
     times = _snapped(table.time - table.time[0], samples)
-    edges = np.union1d(samples, times)
+    edges = _merged(samples, times)
     if np.diff(edges).max() > 1 / RATE + _SAME_TIME:
-        edges = np.union1d(edges, _snapped(np.arange(samples[-1] * RATE) / RATE, edges))
+        edges = _merged(edges, _snapped(np.arange(samples[-1] * RATE) / RATE, edges))
         edges = edges[edges <= samples[-1]]
-    rows = np.column_stack(list(table.columns.values())).astype(float)
-    rises = np.diff(rows, axis=0, append=rows[-1:]) * ~is_boolean
-    spans = np.diff(times, append=np.inf)
+    # From here on an input is a row, as numpy is slow along short ones.
+    given, is_ramped = np.array(list(table.columns.values()), float), ~is_boolean[:, None]
+    rises, spans = np.zeros_like(given), np.full_like(times, np.inf)
+    rises[:, :-1], spans[:-1] = np.diff(given) * is_ramped, np.diff(times)
 
     # Each edge's values on leaving it, and the next edge's on arriving there
-    row = np.searchsorted(times, edges, side="right") - 1
-    leaving = rows[row] + rises[row] * ((edges - times[row]) / spans[row])[:, None]
-    row, begin = row[:-1], leaving[:-1]
-    end = rows[row] + rises[row] * ((edges[1:] - times[row]) / spans[row])[:, None]
-    end = np.where((edges[1:] == times[row + 1])[:, None] & ~is_boolean, rows[row + 1], end)
+    at = np.searchsorted(times, edges, side="right") - 1
+    base, rise, since, span = given.take(at, 1), rises.take(at, 1), times[at], spans[at]
+    leaving = base + rise * ((edges - since) / span)
+    begin, after, following = leaving[:, :-1], leaving[:, 1:], at[:-1] + 1
+    end = base[:, :-1] + rise[:, :-1] * ((edges[1:] - since[:-1]) / span[:-1])
+    np.copyto(end, given.take(following, 1), where=(edges[1:] == times[following]) & is_ramped)
 
     # Up to three holds lead to an edge: two for a ramp, and an instant one for a step there.
-    ramps, steps = (begin != end).any(axis=1), (end != leaving[1:]).any(axis=1)
-    lengths, sampled = np.diff(edges), np.isin(edges[1:], samples)
+    ramps, steps = (begin != end).any(axis=0), (end != after).any(axis=0)
+    last = np.cumsum(1 + ramps + steps)  # of each edge's holds; the very first is an instant
+    main, lengths = last - steps, np.diff(edges)
     first = _FIRST_SHARE * lengths * ramps
-    needed = np.column_stack([ramps, np.ones_like(ramps), steps])
-    values = np.stack([begin + _FIRST_LEVEL * (end - begin), end, leaving[1:]], axis=1)
-    durations = np.column_stack([first, lengths - first, np.zeros_like(first)])
-    sampled = np.column_stack([np.zeros_like(sampled), sampled & ~steps, sampled & steps])
-    return _Holds(
-        np.vstack([leaving[0], values[needed]]),
-        np.append(0.0, durations[needed]),
-        np.append(True, sampled[needed]),
-    )
+    values, durations = np.empty((len(given), last[-1] + 1)), np.zeros(last[-1] + 1)
+    # Where an edge has no ramp or no step, its main hold takes that one's place.
+    values[:, main - ramps], durations[main - ramps] = begin + _FIRST_LEVEL * (end - begin), first
+    values[:, 0], values[:, last] = leaving[:, 0], after
+    values[:, main], durations[main] = end, lengths - first
+    sampled = np.zeros(len(durations), bool)
+    sampled[np.append(0, last)[np.searchsorted(edges, samples)]] = True
+    return _Holds(np.ascontiguousarray(values.T), durations, sampled)
+
+
+def _merged(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Their union, at once if the times are on the grid."""
+    is_new = grid.take(np.searchsorted(grid, times), mode="clip") != times
+    return np.union1d(grid, times) if is_new.any() else grid
 
 
 def _snapped(times: np.ndarray, grid: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The templates beside this file. Only those for HTML escape their values."""
+"""The files in a package's `templates` folder. Only those for HTML escape their values."""
 
 from functools import cache
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 import jinja2
 
 
-def render(template: str, **values: Any) -> str:
-    return _templates().get_template(f"{template}.jinja").render(values)
+def render(template: str, package: str = "fmus.export", /, **values: Any) -> str:
+    return _templates(package).get_template(f"{template}.jinja").render(values)
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _templates(package: str) -> jinja2.Environment:
     return jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=jinja2.PackageLoader(package),
         autoescape=jinja2.select_autoescape(["html.jinja"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

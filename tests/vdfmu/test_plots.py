@@ -31,7 +31,7 @@ def test_the_overview_has_the_rungs_signals_with_angles_in_degrees(fmu, jumper):
     def panels(each):
         run = vdfmu.run(each, pd.DataFrame({"time": [0, 1], "steer [deg]": [0, 2]}))
         with style.figure(12, 8) as fig:
-            overview.draw(fig, run.series)
+            overview.draw(fig, run)
         return {axes.get_title("left"): axes for axes in fig.axes}
 
     planar = panels(fmu("kinematic"))
@@ -39,6 +39,13 @@ def test_the_overview_has_the_rungs_signals_with_angles_in_degrees(fmu, jumper):
     weight = sum(line.get_ydata()[0] for line in planar["Tire load (kN)"].lines)
     assert weight == pytest.approx(1.5 * 9.80665)
     assert "Height (m)" in set(panels(jumper)) - set(planar)
+
+
+def test_the_overview_shows_what_a_maneuver_measured(fmu):
+    with style.figure(12, 8) as fig:
+        overview.draw(fig, vdfmu.run(fmu("kinematic"), maneuver="swept_sine", speed=27))
+    (gain,) = (axes for axes in fig.axes if axes.get_title("left") == "Yaw-rate gain (1/s)")
+    assert gain.lines[0].get_ydata() == pytest.approx(27 / 2.7, rel=0.01)
 
 
 def test_a_name_is_drawn_as_text(fmu, tmp_path):

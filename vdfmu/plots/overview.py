@@ -3,12 +3,13 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vdfmu.plots import style
-from vdfmu.results import Run
+from vdfmu.results import Run, Scene
 from vdmodels.signals import WHEELS
 
 
@@ -36,30 +37,47 @@ _PANELS = {
     "Drive torque": _at_wheels("drive_torque"),
     "Brake torque": _at_wheels("brake_torque"),
 }
+# What a maneuver or a lap measured: title, unit, factor, the curve, its y and x, and x's label
+_FINDINGS = [
+    ("Steer beyond geometric", "°", 180 / math.pi, "handling", "understeer", "ay", "ay (m/s²)"),
+    ("Yaw-rate gain", "1/s", 1, "bode", "yaw_rate_gain", "frequency", "frequency (Hz)"),
+    ("Yaw-rate phase", "°", 180 / math.pi, "bode", "yaw_rate_phase", "frequency", "frequency (Hz)"),
+    ("Offset from the line", "m", 1, "deviation", "offset", "distance", "distance (m)"),
+]
 _COLUMNS = 3
 
 
 def write(run: Run, path: Path) -> None:
-    rows = math.ceil((1 + len(_panels(run.series))) / _COLUMNS)
-    title = run.title + (", stopped early" if run.stopped else "")
-    with style.figure(13, 0.4 + 2.2 * rows, title) as fig:
-        draw(fig, run.series)
+    title = run.title + (f": {run.procedure.title}" if run.procedure else "")
+    title += ", stopped early" if run.stopped else ""
+    with style.figure(13, 0.4 + 2.2 * _rows(run), title) as fig:
+        draw(fig, run)
         style.save(fig, path)
 
 
-def draw(fig: Figure, series: pd.DataFrame) -> None:
+def draw(fig: Figure, run: Run) -> None:
+    series, grid = run.series, list(fig.subplots(_rows(run), _COLUMNS).ravel())
+    _draw_path(grid.pop(0), series, run.scene)
+    for title, unit, factor, curve, y, x, label in _FINDINGS:
+        if (points := run.curves.get(curve)) is not None:
+            style.panel(grid[0], title, unit, points[x], {y: factor * points[y]})
+            grid.pop(0).set_xlabel(label)
+
     panels = _panels(series)
-    grid = fig.subplots(math.ceil((1 + len(panels)) / _COLUMNS), _COLUMNS).ravel()
-    _draw_path(grid[0], series)
     time, label = style.time_axis(series["time"].to_numpy())
-    for axes, (title, signals) in zip(grid[1:], panels.items(), strict=False):
+    for axes, (title, signals) in zip(grid, panels.items(), strict=False):
         unit, factor = style.shown(next(iter(signals.values())))
         curves = {key: factor * series[name] for key, name in signals.items()}
         style.panel(axes, title, unit, time, curves)
-    for axes in grid[: 1 + len(panels)][-_COLUMNS:]:
+    for axes in grid[: len(panels)][-_COLUMNS:]:
         axes.set_xlabel(label)
-    for axes in grid[1 + len(panels) :]:
+    for axes in grid[len(panels) :]:
         axes.remove()
+
+
+def _rows(run: Run) -> int:
+    findings = sum(curve in run.curves for _, _, _, curve, *_ in _FINDINGS)
+    return math.ceil((1 + findings + len(_panels(run.series))) / _COLUMNS)
 
 
 def _panels(series: pd.DataFrame) -> dict[str, dict[str, str]]:
@@ -72,11 +90,16 @@ def _panels(series: pd.DataFrame) -> dict[str, dict[str, str]]:
     return {title: signals for title, signals in present.items() if signals}
 
 
-def _draw_path(axes: Axes, series: pd.DataFrame) -> None:
+def _draw_path(axes: Axes, series: pd.DataFrame, scene: Scene | None) -> None:
     x, y = series["x"].to_numpy(), series["y"].to_numpy()
     axes.plot(x, y, marker="o", markevery=[0], markerfacecolor="white")
     axes.plot(x[-1], y[-1], "o", color=style.BLUE)
     axes.update_datalim([(x[0] - 1, y[0] - 1), (x[0] + 1, y[0] + 1)])  # for a car that stands
     axes.set_title("Path from ○ to ●, y over x (m)")
     axes.margins(0.06)
-    axes.set_aspect("equal", adjustable="datalim")
+    if scene and scene.cones is not None and scene.hit_at is not None:
+        # A lane change is too long and narrow to be drawn to scale.
+        colors = np.where(np.isfinite(scene.hit_at), "#c9372c", style.MUTED)
+        axes.scatter(*scene.cones.T, s=14, c=colors, marker="^")
+    else:
+        axes.set_aspect("equal", adjustable="datalim")

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
 
-import jinja2
-
+from fmus.export import templating
 from vdfmu.maneuvers import MANEUVERS
 from vdfmu.reporting import charts, tables
 from vdfmu.reporting.agreement import TOLERANCE, agreement
@@ -16,14 +15,9 @@ _NEUTRAL = 0.1  # deg/g
 
 
 def render(studies: Sequence[Study]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("page.html.jinja").render(
+    return templating.render(
+        "page.html",
+        "vdfmu.reporting",
         studies=studies,
         rungs={r: RUNGS[r].__doc__ for r in RUNGS if any(r in s.trials for s in studies)},
         maneuvers=MANEUVERS.values(),

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from vdfmu.cli import main
 from vdfmu.fmu import Fmu
 
 ROOT = Path(__file__).parents[1]
+
+# A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -5,13 +5,14 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from vdfmu.checks import Report, check_fmu
 from vdfmu.console import out, tracked
+from vdfmu.parallel import spread
 
 WORTH_A_PROCESS = 8  # FMUs; fewer are checked before another process has started
 
@@ -29,9 +30,7 @@ def check(*fmus: str | Path) -> list[Report]:
     """Runs each archive in fmpy against the closed forms."""
     paths = [Path(fmu) for fmu in fmus]
     workers = min(cpu_count(), 1 + len(paths) // WORTH_A_PROCESS)
-    reports = Parallel(workers, return_as="generator", batch_size=1)(
-        delayed(check_fmu)(path.absolute()) for path in paths
-    )
+    reports = spread(check_fmu, [(path.absolute(),) for path in paths], workers)
     named = zip(tracked(paths, lambda path: f"checking {path.name}"), reports, strict=True)
     return [replace(report, fmu=path) for path, report in named]
 

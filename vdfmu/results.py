@@ -124,7 +124,8 @@ def show_figures(run: Run, procedure: Procedure) -> None:
     if run.figures:
         table = _table("figure", "value")
         for figure, value in run.measured:
-            table.add_row(figure.label, f"{round(value, 6):z.4g}", figure.unit)
+            unit = "" if figure.unit == "1" else figure.unit
+            table.add_row(figure.label, f"{round(value, 6):z.4g}", unit)
         out.print(table)
     if run.verdict:
         out.print(run.verdict, soft_wrap=True)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 
 from fmus.files import write
 from vdfmu import checking
 from vdfmu.building import Names
 from vdfmu.console import remark, tracked
 from vdfmu.destinations import refuse_unfit
+from vdfmu.parallel import spread
 from vdfmu.reporting.agreement import agreement
 from vdfmu.reporting.trials import Study, Trial, attempt
 from vdmodels.errors import InputError, UnsuitedRung
@@ -96,9 +97,7 @@ def _studies(cars: dict[str, Vehicle], named: list[str], verbose: bool) -> list[
     # The dearest first, so that no core is left with one at the end.
     jobs = [(name, rung) for rung in reversed(rungs) for name in cars]
     workers = min(cpu_count(), 1 + len(jobs) // WORTH_A_PROCESS)
-    results = Parallel(workers, return_as="generator", batch_size=1)(
-        delayed(attempt)(cars[name], rung, required=bool(named)) for name, rung in jobs
-    )
+    results = spread(attempt, [(cars[name], rung, bool(named)) for name, rung in jobs], workers)
     done: dict[tuple[str, str], Trial | UnsuitedRung] = {}
     for job, result in zip(tracked(jobs, "driving {0[0]} on {0[1]}".format), results, strict=True):
         done[job] = result

@@ -1,18 +1,13 @@
 """Spreading a sweep's runs over this machine's cores. Rows come back in the order of the runs."""
 
 import math
-import os
-import signal
-import threading
-import time
 from collections.abc import Generator, Iterator
 
-from joblib import Parallel, cpu_count, delayed
-from joblib.externals.loky import BrokenProcessPool
+from joblib import cpu_count
 
 from vdfmu.fmu import Fmu
+from vdfmu.parallel import spread
 from vdfmu.sweeping.job import Batch, Job, measure
-from vdmodels.errors import InputError
 
 MAX_WORKERS = 1024
 
@@ -56,32 +51,5 @@ def on_this_machine(fmu: Fmu, job: Job, runs: range, workers: int | None) -> Lin
     if not dealer.left:
         return
     dealer.workers = min(workers, len(dealer.left))
-    parallel = Parallel(
-        dealer.workers,
-        backend="loky",
-        return_as="generator",
-        batch_size=1,
-        initializer=_serve,
-        initargs=(os.getpid(),),
-    )
-    try:
-        yield from map(
-            dealer.collect, parallel(delayed(measure)(fmu, job, each) for each in dealer)
-        )
-    except BrokenProcessPool as error:
-        raise InputError(
-            "A worker process died. If memory ran out, give fewer --workers."
-        ) from error
-
-
-def _serve(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # elsewhere an orphan keeps its parent's number, and ends when idle
-        threading.Thread(target=watch, daemon=True).start()
+    calls = ((fmu, job, each) for each in dealer)
+    yield from map(dealer.collect, spread(measure, calls, dealer.workers))

@@ -77,7 +77,7 @@ def at_each_axle(**signals: Signal) -> dict[str, Signal]:
 
 
 # Calculated parameters: a linkage's slopes at rest. Toe and side force are positive inward, and
-# camber with the top outward. Compliances are for a turn, with the spring's length held.
+# camber and aligning moment outward. Compliances are for a turn, with the spring's length held.
 SUSPENSION_FIGURES = {
     **at_each_axle(
         bump_steer=Signal("rad/m", "Toe-in of a {} wheel per rise"),
@@ -85,10 +85,10 @@ SUSPENSION_FIGURES = {
         wheel_path_slope=Signal("1", "Forward motion of a {} wheel's center per rise"),
         wheel_rate=Signal("N/m", "Rate at a {} wheel's center, with the motion ratio's change"),
         toe_per_side_force=Signal("rad/N", "Toe-in of a {} wheel per inward force at the road"),
-        toe_per_aligning_moment=Signal("rad/(N.m)", "Toe of a {} wheel per aligning moment"),
+        toe_per_aligning_moment=Signal("rad/(N.m)", "Toe-in of a {} wheel per aligning moment"),
         toe_per_load=Signal("rad/N", "Toe-in of a {} wheel per load"),
         camber_per_side_force=Signal("rad/N", "Camber of a {} wheel per inward force at the road"),
-        camber_per_aligning_moment=Signal("rad/(N.m)", "Camber of a {} wheel per toe-in moment"),
+        camber_per_aligning_moment=Signal("rad/(N.m)", "Camber of a {} wheel per aligning moment"),
         camber_per_load=Signal("rad/N", "Camber of a {} wheel per load"),
         camber_per_overturning_moment=Signal(
             "rad/(N.m)", "Camber of a {} wheel per overturning moment"
@@ -96,17 +96,17 @@ SUSPENSION_FIGURES = {
         sway_per_side_force=Signal("m/N", "Sideways shift of a {} contact point per side force"),
         sway_per_load=Signal("m/N", "Inward shift of a {} contact point per load"),
         lift_per_load=Signal("m/N", "Rise of a {} wheel per load, by its bushings alone"),
-        recession_per_brake_force=Signal(
+        recession_per_braking_force=Signal(
             "m/N", "Rearward shift of a {} wheel's center per brake force at the road"
         ),
         recession_per_side_force=Signal("m/N", "Rearward shift of a {} wheel per inward force"),
         recession_per_aligning_moment=Signal(
-            "m/(N.m)", "Rearward shift of a {} wheel per toe-in moment"
+            "m/(N.m)", "Rearward shift of a {} wheel per aligning moment"
         ),
     ),
     "front_camber_per_steer": Signal("1", "Camber that the outer wheel gains per steer"),
     "front_load_per_steer": Signal("N/rad", "Load that the outer wheel gains per steer, body held"),
-    "front_caster_trail": Signal("m", "Distance of the contact point behind the steering axis"),
+    "front_caster_trail": Signal("m", "Outward shift of the outer contact point per steer"),
     "front_steer_loss": Signal("1", "Share of the steer that the weight takes back by compliance"),
 }
 

@@ -10,6 +10,7 @@ import casadi as ca
 import numpy as np
 import pytest
 
+import vdfmu
 from fmus.export.platforms import host
 from tests.ladder import ladder
 from tests.random_cars import random_car
@@ -156,7 +157,7 @@ def test_roll_steer_is_bump_steer_times_the_outer_wheels_travel():
 
 def test_compliance_steer_has_its_textbook_forms():
     forces = np.array([1500 * 1.53, 1500 * 1.17]) / 2.7 / 2  # of a wheel, with the trails
-    car = suspended(trail=0.03, bushings=Bushings(toe_per_aligning_moment=4e-5))
+    car = suspended(trail=0.03, bushings=Bushings(toe_per_aligning_moment=-4e-5))
     steer = theory.compliance_budget(car)["compliance steer"]
     assert steer == pytest.approx(4e-5 * 0.03 * forces, rel=0.005)
     car = suspended(trail=0.03, spring_rate=1e9, bushings=Bushings(toe_per_side_force=-1e-6))
@@ -246,6 +247,23 @@ def test_budget_has_the_rungs_effects_and_sums_to_the_measured_gradient(fmu, run
     assert sum(front - rear for front, rear in budget.values()) == pytest.approx(
         measured, rel=0.005
     )
+
+
+@pytest.mark.slow
+def test_declared_figures_are_those_of_the_kc_rig(fmu):
+    rig = Rig(fmu("compliant", "sedan"))
+    figures = vdfmu.kc("sedan").figures
+    named = {f"{axle}_{key}": x for axle in figures for key, x in figures[axle].items()}
+    shared = {name: x for name, x in named.items() if rig.has(name)}
+    assert len(shared) >= 20
+    assert {name: rig.own(name) for name in shared} == pytest.approx(shared, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_a_car_on_measured_kinematics_passes(check, cli, vehicle_file, tmp_path):
+    assert cli("kc", "sedan", "-o", "kc.csv")[0] == 0
+    axle = {"linkage": {"table": str(tmp_path / "kc.csv")}}
+    assert failures(check(vehicle_file(front=axle, rear=axle), "linkage")) == []
 
 
 def test_wheels_that_do_not_slip_have_no_budget(fmu):
@@ -342,7 +360,11 @@ def transfer_to_the_wrong_axle(patch):
 
 def no_spin_down(patch):
     right = chassis.spin_wheels
-    patch.setattr(chassis, "spin_wheels", lambda *a, **k: dict.fromkeys(right(*a, **k), 0))
+
+    def wrong(*arguments, **keywords):
+        return {w: each._replace(net=0) for w, each in right(*arguments, **keywords).items()}
+
+    patch.setattr(chassis, "spin_wheels", wrong)
 
 
 def sprung_mass_as_the_whole(patch):

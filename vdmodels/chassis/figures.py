@@ -54,13 +54,13 @@ def declare_compliances(eq: Equations, bushings: Bushings, corners: Mapping[str,
         # Unit loads at the contact point, as wrenches at the wheel's center. Multiplied by a
         # deflection, each gives the motion on which it works: sway, toe, lift and camber.
         radius = corner.axle.tire.radius
-        side, aligning = ca.vertcat(0, -1, 0, -radius, 0, 0), ca.DM([0, 0, 0, 0, 0, -1])
+        side, toe = ca.vertcat(0, -1, 0, -radius, 0, 0), ca.DM([0, 0, 0, 0, 0, -1])
         load, overturning = ca.DM([0, 0, 1, 0, 0, 0]), ca.DM([0, 0, 0, -1, 0, 0])
-        brake = ca.vertcat(-1, 0, 0, 0, radius, 0)
+        brake, aligning = ca.vertcat(-1, 0, 0, 0, radius, 0), -toe
         pairs = {
-            "toe_per_side_force": (aligning, side),
-            "toe_per_aligning_moment": (aligning, aligning),
-            "toe_per_load": (aligning, load),
+            "toe_per_side_force": (toe, side),
+            "toe_per_aligning_moment": (toe, aligning),
+            "toe_per_load": (toe, load),
             "camber_per_side_force": (overturning, side),
             "camber_per_aligning_moment": (overturning, aligning),
             "camber_per_load": (overturning, load),
@@ -71,14 +71,14 @@ def declare_compliances(eq: Equations, bushings: Bushings, corners: Mapping[str,
         }
         figures = {key: ca.bilin(turning, *pair) for key, pair in pairs.items()}
         figures |= {
-            "recession_per_brake_force": -(braking @ brake)[0],
+            "recession_per_braking_force": -(braking @ brake)[0],
             "recession_per_side_force": -(turning @ side)[0],
             "recession_per_aligning_moment": -(turning @ aligning)[0],
         }
         if name == "front":  # the weight pulls on a steered wheel's links
             pull = ca.jacobian(flexure.T @ corner.rest_wrench, steer)
             yielding = ca.vertcat(1 / bushings.stiffnesses[name], rack) * pull
-            figures["steer_loss"] = ca.dot(aligning, flexure @ yielding)
+            figures["steer_loss"] = ca.dot(toe, flexure @ yielding)
         _declare(eq, name, figures, at_zero=steer)
 
 

@@ -36,7 +36,7 @@ class Bushings(NamedTuple):
     sway_per_side_force: float = 0.0
     sway_per_load: float = 0.0
     lift_per_load: float = 0.0
-    recession_per_brake_force: float = 0.0
+    recession_per_braking_force: float = 0.0
     recession_per_side_force: float = 0.0
     recession_per_aligning_moment: float = 0.0
     linkage_bushing_time: float = 0.0
@@ -44,13 +44,13 @@ class Bushings(NamedTuple):
 
     @property
     def matrix(self) -> Array:
-        """From side force, aligning moment, load and overturning moment to sway, toe, lift and
+        """From side force, toe-in moment, load and overturning moment to sway, toe, lift and
         camber. By Maxwell's reciprocity it is symmetric."""
         lower = np.zeros((4, 4))
         lower[0, 0] = self.sway_per_side_force
-        lower[1, :2] = self.toe_per_side_force, self.toe_per_aligning_moment
+        lower[1, :2] = self.toe_per_side_force, -self.toe_per_aligning_moment
         lower[2, :3] = self.sway_per_load, self.toe_per_load, self.lift_per_load
-        lower[3, :2] = self.camber_per_side_force, self.camber_per_aligning_moment
+        lower[3, :2] = self.camber_per_side_force, -self.camber_per_aligning_moment
         lower[3, 2:] = self.camber_per_load, self.camber_per_overturning_moment
         return lower + np.tril(lower, -1).T
 

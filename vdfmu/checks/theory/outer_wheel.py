@@ -64,7 +64,7 @@ def _outer_wheel(
     feedback = np.zeros((4, 4))
     feedback[2, 2], feedback[:, 3] = -axle.tire_rate, per_camber
     loads = np.linalg.solve(np.eye(4) - feedback @ axle.bushings.matrix, rigid_loads)
-    side, aligning, load, overturning = loads
+    side, toeing, load, overturning = loads
     sway, toe, _, tilt = axle.bushings.matrix @ loads
     camber = rigid_camber + tilt
 
@@ -75,10 +75,10 @@ def _outer_wheel(
 
     hub_slope = axle.scrub_slope + axle.radius * axle.camber_gain
     work = load - side * axle.scrub_slope + axle.unsprung_mass * (AY + G * ROLL) * hub_slope
-    work += overturning * axle.camber_gain + aligning * linkage.bump_steer
+    work += overturning * axle.camber_gain + toeing * linkage.bump_steer
     # The bushings have moved the load off the path, about which the carrier turns.
     recession = axle.bushings.recession_per_side_force * side
-    recession += axle.bushings.recession_per_aligning_moment * aligning
+    recession -= axle.bushings.recession_per_aligning_moment * toeing
     work += weight * (axle.camber_gain * (sway - axle.radius * tilt) + axle.winding * recession)
     work -= axle.roll_stiffness * 2 / axle.track**2 * travel + linkage.load_per_steer * steer
 

@@ -43,7 +43,7 @@ def pitched_front_load(car: Car, deceleration: float, posture: Posture) -> float
     contacts, moments = [], car.mass * deceleration * posture.height
     for axle, place, load, travel in zip(car.axles, places, loads, posture.travels, strict=True):
         forward = axle.linkage.wheel_path_slope * travel
-        recession = axle.bushings.recession_per_brake_force * load / 2 * deceleration / G
+        recession = axle.bushings.recession_per_braking_force * load / 2 * deceleration / G
         height = axle.radius - car.cg_height + travel
         contacts.append((place + forward - recession) * cosine + height * sine)
         moments += 2 * axle.unsprung_mass * travel * (G * sine + deceleration * cosine)
@@ -64,6 +64,6 @@ def braked_travel(
     inertia = deceleration * (axle.unsprung_mass * hub + axle.wheel_inertia / axle.radius * winding)
     # The weight acts along a pitched path, and at a wheel that the bushings have let move.
     pitched = (axle.unsprung_mass * G - weight) * pitch * hub
-    receded = -weight * winding * axle.bushings.recession_per_brake_force * forward
+    receded = -weight * winding * axle.bushings.recession_per_braking_force * forward
     tipping = weight * (axle.radius + weight / axle.tire_rate) * axle.camber_gain**2
     return (tire + inertia + pitched + receded) / (axle.spring_rate - tipping)

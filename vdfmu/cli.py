@@ -293,7 +293,7 @@ def fit(
     rung: Annotated[str, Option(help="linear, single_track or twin_track.")] = "single_track",
     column: Columns = None,
     free: Annotated[
-        Names, Option(metavar="PARAMETER", help="Default: tires, yaw inertia and sensors.")
+        Names, Option(metavar="PARAMETER", help="Default: tires, inertia, CG height, sensors.")
     ] = None,
     follow: Annotated[str | None, Option(help="speed or pedals. Default: speed, if any.")] = None,
     plot: Annotated[Path | None, Option(help="The comparison to draw: PNG, SVG or PDF.")] = None,

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 500_000_000
 
 _HEAD_CHARACTERS = 2_000_000
-_WORDS = {"": "nan", "true": "1", "false": "0"}
+_WORDS = dict.fromkeys(("", "nan", "na", "n/a", "null"), "nan") | {"true": "1", "false": "0"}
 _TIME_OF_DAY = r"\d?\d:\d\d:\d\d(\.\d+)?"
 _DAY_FIRST = r"^(\d?\d)\.(\d?\d)\.(\d{4})"
 
@@ -145,8 +145,8 @@ class Sheet:
         return np.array([self._number(text, decimal, row, name) for row, text in enumerate(texts)])
 
     def _number(self, text: str, decimal: str, row: int, name: str) -> float:
-        if text.lower() in (*_WORDS, "nan"):
-            return float(_WORDS.get(text.lower(), text))
+        if text.lower() in _WORDS:
+            return float(_WORDS[text.lower()])
         if not NUMBER.fullmatch(text):
             problem = "is not a number; write one with no unit or thousands separator"
         elif ("," if decimal == "." else ".") in text:

@@ -43,7 +43,7 @@ class Dynamics:
         self._guess = function("guess", {"u": u, "p": p}, [state.start for state in model.states])
         settled = [s.variable.symbol if s.settled is None else s.settled for s in model.states]
         self._settle = function("settle", xup, settled)
-        self._holds = function("holds", xup, [each.holds for each in model.requirements])
+        self.holds = function("holds", xup, [each.holds for each in model.requirements])
 
     def start(self, u: Expr, p: Expr) -> Expr:
         """The initial state, as in the FMU."""
@@ -54,7 +54,7 @@ class Dynamics:
 
     def fault(self, x: Expr, u: Expr, p: Expr) -> str:
         """The message with which the FMU would stop at these numbers, or an empty one."""
-        verdicts = zip(self.model.requirements, self._holds(x, u, p).full().ravel(), strict=True)
+        verdicts = zip(self.model.requirements, self.holds(x, u, p).full().ravel(), strict=True)
         return next((each.message for each, holds in verdicts if not holds), "")
 
     def point(self, values: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

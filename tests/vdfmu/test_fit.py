@@ -7,6 +7,9 @@ import pytest
 
 import vdfmu
 from tests.logs import driven, noisy, weaving
+from vdfmu.fitting import updating
+from vdmodels.errors import UnsuitedRung
+from vdmodels.rungs import model
 from vdmodels.vehicle import load
 
 slow = pytest.mark.slow
@@ -46,6 +49,7 @@ def test_known_values_come_back_through_offsets_delay_and_glitches(cli, slalom):
     assert report["rmse"]["ay"]["held_out_before"] > 0.4
 
 
+@slow
 def test_the_held_out_part_does_not_touch_the_fit(slalom):
     log = noisy(slalom)
     spoiled = log.copy()
@@ -153,3 +157,11 @@ def test_what_cannot_be_fitted_is_refused(cli, log, options, message):
     status, _, errors = cli("fit", "car.yaml", "log.csv", "-o", "fitted.yaml", *options)
     assert (status, message in errors) == (2, True), errors
     assert not Path("fitted.yaml").exists()
+
+
+def test_a_file_with_an_inherited_linkage_that_cannot_steer_still_builds(vehicle_file, tmp_path):
+    path, start = tmp_path / "fitted.yaml", load(vehicle_file(steering={"max_angle": 1.2}))
+    path.write_text(updating.text(start, [], ["a log named\nmass: 1"], tmp_path), "utf-8")
+    with pytest.raises(UnsuitedRung, match=r"front\.linkage"):  # skipped by a build, as before
+        model(load(path), "linkage")
+    assert load(path).mass == start.mass

@@ -79,11 +79,19 @@ def test_uneven_rows_and_signals_at_their_own_rates_are_joined():
 
 def test_a_gap_is_not_filled_and_a_spike_is_dropped():
     table = LOG[~LOG["time"].between(3.005, 4.995)].copy()
-    table.loc[100, "steer"] = 0.3
+    table.loc[100, ["steer", "vx"]] = 0.3
     log = vetted(table)
     assert np.flatnonzero(np.isnan(log.signals["steer"])).tolist() == list(range(301, 500))
     assert log.signals["steer"][100] == pytest.approx(0.04 * np.sin(1), rel=1e-3)
-    assert len(log.notes) == 2
+    assert (log.signals["vx"][100], len(log.notes)) == (20, 3)
+
+
+def test_columns_that_are_of_no_use_do_not_stand_in_the_way():
+    table = LOG.assign(**{"throttle": 30, "brake [bar]": 12, "x": "left"}).astype({"ay": object})
+    table.loc[5, "ay"] = "NA"
+    log = vetted(table, x="")
+    assert_is_the_weave(log)
+    assert not log.has_pedals
 
 
 def test_an_mdf_file_gives_channels_with_their_own_clocks_and_units(tmp_path):

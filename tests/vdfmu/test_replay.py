@@ -118,6 +118,7 @@ def test_a_model_that_spins_says_so():
     assert result.series["yaw_rate"].isna().any()
 
 
+@slow
 def test_the_command_writes_what_it_scores(cli):
     weaving().to_csv("log.csv", index=False)
     status, out, _ = cli("replay", "sedan", "log.csv", "-o", "a.csv", "--plot", "a.svg", "--json")

@@ -64,7 +64,7 @@ def fit(
     """Fits a rung to one log or several, each as in `replay`.
 
     `free` names the parameters that may change, with * for any text. By default they are the tires,
-    the yaw inertia and the sensors. `follow` is by default the speed, where every log has it.
+    the yaw inertia, the CG's height and the sensors. `follow` is by default the speed, if logged.
     """
     if rung not in RUNGS:
         raise InputError(f"--rung {rung}: a fit works on {', '.join(RUNGS)}. Choose one of them.")
@@ -190,9 +190,8 @@ def show(result: Fit) -> None:
     table.add_column("unit")
     for each in result.estimates:
         if each.identified:
-            doubt = np.format_float_positional(each.uncertainty, 2, fractional=False, trim="-")
             unit = "" if each.unit == "1" else each.unit
-            table.add_row(each.key, f"{each.start:.6g}", f"{each.value:.6g}", doubt, unit)
+            table.add_row(each.key, f"{each.start:.6g}", f"{each.value:.6g}", each.doubt, unit)
     if table.rows:
         out.print(table)
     fitted, held_out = result.seconds.values()

@@ -29,6 +29,10 @@ class Estimate(NamedTuple):
     identified: bool
     at_limit: bool
 
+    @property
+    def doubt(self) -> str:
+        return np.format_float_positional(self.uncertainty, 2, fractional=False, trim="-")
+
 
 def estimate(
     vehicle: Vehicle, rung: str, follow: str, candidates: list[Candidate], pieces: list[Piece]

@@ -34,7 +34,7 @@ def text(
 ) -> str:
     """A file that stands alone, with the `remarks` on top."""
     notes = {
-        each.key: f"FITTED ± {each.uncertainty:.2g}, from {each.start:.5g}"
+        each.key: f"FITTED ± {each.doubt}, from {each.start:.6g}"
         if each.identified
         else "NOT IDENTIFIED"
         for each in estimates

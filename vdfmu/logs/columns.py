@@ -35,7 +35,13 @@ ALIASES = {
 
 
 def read(source: Source, wanted: Collection[str], mapped: Mapped) -> Sheet:
-    """The table, in which each `wanted` signal that it holds has our name."""
+    """The table, in which each `wanted` signal that it holds has our name.
+
+    A name that is mapped to nothing is left out.
+    """
+    if unwanted := next((name for name, column in mapped.items() if not column.strip()), None):
+        rest = {name: column for name, column in mapped.items() if name != unwanted}
+        return read(source, wanted, rest).without(unwanted)
     if not isinstance(source, str | Path):
         sheet = _from_memory(source)
     elif Path(source).suffix.lower() in mdf.SUFFIXES:
@@ -58,7 +64,7 @@ def assignments(texts: Iterable[str]) -> dict[str, str]:
         name, equals, column = text.partition("=")
         if not equals:
             raise InputError(f"--column {text}: write NAME=COLUMN, such as 'yaw_rate=-gz[deg/s]'.")
-        mapped[name] = column
+        mapped[plain_name(name)] = column
     return mapped
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from vdfmu.logs import columns
 from vdfmu.logs.columns import UNITS, Mapped, Source
+from vdmodels import units
 from vdmodels.csvfile import Sheet
 from vdmodels.signals import INPUTS, OUTPUTS, SIGNALS
 
@@ -15,7 +16,7 @@ LONGEST = 10_000  # s
 SLOWEST_SAMPLING = 1.0  # s
 BRIDGED = 0.3  # s; a longer silence is a gap, unless the signal is always that slow
 MOVING = 2.5  # m/s; below it, or in reverse, a log says nothing about the tires
-SPIKE = 0.02  # rad of road-wheel angle, out and back within two samples
+STEER_SPIKE, SPEED_SPIKE = 0.02, 2.0  # rad at the road wheels and m/s, out and back at once
 
 RESPONSES = [
     *(name for name in OUTPUTS if name != "steer_angle"),
@@ -43,8 +44,8 @@ class Log:
 
     @property
     def has_pedals(self) -> bool:
-        """A brake alone, which is often a switch, cannot drive a car."""
-        return "throttle" in self.signals
+        """One pedal counts only if there is no speed to follow instead."""
+        return "throttle" in self.signals and ("brake" in self.signals or "vx" not in self.signals)
 
     def steer(self, ratio: float) -> np.ndarray:
         """The road wheels' angle, at this steering ratio."""
@@ -58,6 +59,13 @@ class Log:
 def read(source: Source, mapped: Mapped, ratio: float | None) -> Log:
     """`ratio` is the vehicle's steering ratio."""
     sheet = columns.read(source, _WANTED, mapped)
+    notes = []
+    # Such as a brake pressure. With one pedal unknown, the other cannot drive the car.
+    for name in ("throttle", "brake"):
+        given = sheet.units[name] if name in sheet and name not in mapped else ""
+        if given and not units.factor(given, "1"):
+            notes.append(f"{sheet.file}: left out the pedals, as {name} is in {given}")
+            sheet = sheet.without("throttle").without("brake")
     stamps = columns.times(sheet)
     since = stamps - stamps[0]
     if (usual := np.median(np.diff(np.unique(since)))) > SLOWEST_SAMPLING * (1 - 1e-6):
@@ -78,17 +86,17 @@ def read(source: Source, mapped: Mapped, ratio: float | None) -> Log:
     if "vx" not in sheet and "throttle" not in sheet:
         raise columns.missing(sheet, "for the speed or the throttle", "vx", "throttle")
 
-    signals, notes = {}, []
+    per_radian = ratio if ratio and steering == "steering_wheel" else 1
+    signals, jumps = {}, {angle: STEER_SPIKE * per_radian, "vx": SPEED_SPIKE}
     for name in [angle, *(n for n in (*INPUTS, *RESPONSES) if n in sheet and n != "steer")]:
         values = sheet.column(name, UNITS[name])
         known = ~np.isnan(values)
-        if name == angle:
-            per_radian = ratio if ratio and steering == "steering_wheel" else 1
-            spikes = np.flatnonzero(known)[_spikes(since[known], values[known] / per_radian)]
+        if name in jumps:
+            spikes = np.flatnonzero(known)[_spikes(since[known], values[known], jumps[name])]
             known[spikes] = False
             if len(spikes):
-                where = f"the first at {stamps[spikes[0]]:.15g} s"
-                notes.append(f"{sheet.file}: left out {len(spikes)} steering spike(s), {where}")
+                where = f"in {sheet.origin(name).name}, the first at {stamps[spikes[0]]:.15g} s"
+                notes.append(f"{sheet.file}: left out {len(spikes)} spike(s) {where}")
         if known.sum() > 1:
             signals[steering if name == angle else name] = _on(grid, since[known], values[known])
         elif name in (angle, "vx") or name in mapped:
@@ -133,11 +141,11 @@ def _on(grid: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(within | (nearest < STEP / 2), np.interp(grid, times, values), np.nan)
 
 
-def _spikes(times: np.ndarray, steer: np.ndarray) -> np.ndarray:
-    """Samples that jump away from both neighbors, faster than any wheel is steered."""
-    if len(steer) < 3:
-        return np.zeros(len(steer), bool)
-    away = abs(steer[1:-1] - np.median([steer[:-2], steer[1:-1], steer[2:]], axis=0))
-    # Noise and a column in degrees also jump, but not this much more than they usually do.
-    least = max(SPIKE, 10 * np.percentile(abs(np.diff(steer)), 90))
+def _spikes(times: np.ndarray, values: np.ndarray, jump: float) -> np.ndarray:
+    """Samples that lie farther than `jump` from both neighbors, which no car can do so fast."""
+    if len(values) < 3:
+        return np.zeros(len(values), bool)
+    away = abs(values[1:-1] - np.median([values[:-2], values[1:-1], values[2:]], axis=0))
+    # Noise and a column in the wrong unit also jump, but not this much more than they usually do.
+    least = max(jump, 10 * np.percentile(abs(np.diff(values)), 90))
     return np.pad((away > least) & (times[2:] - times[:-2] < 0.11), 1)

@@ -193,7 +193,7 @@ def show(result: Replay) -> None:
     out.print(f"{result.name}, from its steering and {result.follow}", style="bold", soft_wrap=True)
     if result.measured:
         out.print(signal_table(result.scores, ["RMSE", "bias", "largest", "measured RMS"]))
-    else:
+    if not set(result.measured) - {FOLLOWED[result.follow]}:
         out.print("The log has no measured response to score. Name one with --column.")
     for stop in result.stops:
         out.print(f"In this replay, {stop}.", soft_wrap=True)

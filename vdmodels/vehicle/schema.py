@@ -74,6 +74,15 @@ class Actuators(Section):
     brake: PedalActuator | None = Field(default=None, description="Lag and rate limit of the brake")
 
 
+class Sensors(Section):
+    steer_offset: float = number("rad", "Logged less true road-wheel angle", -0.2, 0.2, 0.0)
+    steer_delay: float = number("s", "How long the wheels lag the logged steering", -1, 1, 0.0)
+    yaw_rate_offset: float = number("rad/s", "Logged less true yaw rate", -0.2, 0.2, 0.0)
+    sideslip_offset: float = number("rad", "Logged less true sideslip", -0.2, 0.2, 0.0)
+    ay_offset: float = number("m/s2", "Logged ay when driving straight", -3, 3, 0.0)
+    ay_gain: float = number("1", "Logged over true ay; body roll raises it", 0.7, 1.4, 1.0)
+
+
 class Curve(Section):
     b: Number = number("1", "Magic Formula stiffness factor", 0.1, 200)
     c: Number = number("1", "Magic Formula shape factor", 0.5, 1.99)
@@ -176,6 +185,9 @@ class Vehicle(Section):
     )
     front: Axle = Field(default=Axle(), description="Front axle")
     rear: Axle = Field(default=Axle(), description="Rear axle")
+    sensors: Sensors | None = Field(
+        default=None, description="Errors of a log's sensors; replay applies them, an FMU does not"
+    )
 
     _name: str = PrivateAttr("vehicle")
     _source: str = PrivateAttr("vehicle")

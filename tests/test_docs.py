@@ -18,6 +18,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BROUGHT = {
     "parameters_vehicle2.yaml": "**/parameters_vehicle2.yaml",
     "parameters_tire.yaml": "**/parameters_tire.yaml",
+    "Monza.csv": "**/Monza.csv",
     "track.crg": "**/handmade_curved_banked_sloped.crg",
 }
 

@@ -1,7 +1,7 @@
 """`--set`: parameters and constant inputs, by name."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from difflib import get_close_matches
 
 from vdfmu.fmu import Fmu
@@ -10,17 +10,6 @@ from vdmodels.errors import InputError
 Settings = Mapping[str, float | str]
 
 _WORDS = {"true": 1.0, "false": 0.0}
-
-
-def assignments(texts: Iterable[str]) -> dict[str, str]:
-    """From NAME=VALUE. The last value of a name counts."""
-    values = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise InputError(f"--set {text}: write NAME=VALUE, such as vx0=20.")
-        values[name] = value
-    return values
 
 
 def numbers(settings: Settings) -> dict[str, float]:

@@ -105,7 +105,7 @@ class Sheet:
     def origin(self, name: str) -> Column:
         return self.origins.get(name, Column(name))
 
-    def refuse(self, wrong: np.ndarray, name: str, problem: str) -> None:
+    def refuse(self, wrong: np.ndarray | np.bool_, name: str, problem: str) -> None:
         """Raise an error for the first row that is `wrong`, if there is one."""
         if wrong.any():
             raise self.error(problem, int(wrong.argmax()), name)

@@ -79,7 +79,7 @@ class Car:
         value = self.settings.get(name, self.fmu.variable(name).start)
         if value is None:
             return self._calculated[name]
-        return float({"true": 1, "false": 0}.get(value, value))
+        return float(value == "true" if value in ("true", "false") else value)
 
     def get(self, name: str, default: float) -> float:
         return self[name] if self.has(name) else default

@@ -1,7 +1,7 @@
 """A table from a CSV file, an MDF file or memory, with its columns under our names."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
@@ -55,17 +55,6 @@ def read(source: Source, wanted: Collection[str], mapped: Mapped) -> Sheet:
     else:
         sheet = csvfile.read(source)
     return sheet.renamed(_find(sheet.names, wanted, mapped, sheet.file))
-
-
-def assignments(texts: Iterable[str]) -> dict[str, str]:
-    """From NAME=COLUMN."""
-    mapped = {}
-    for text in texts:
-        name, equals, column = text.partition("=")
-        if not equals:
-            raise InputError(f"--column {text}: write NAME=COLUMN, such as 'yaw_rate=-gz[deg/s]'.")
-        mapped[plain_name(name)] = column
-    return mapped
 
 
 def times(sheet: Sheet) -> np.ndarray:

@@ -100,6 +100,6 @@ def _draw_path(axes: Axes, series: pd.DataFrame, scene: Scene | None) -> None:
     if scene and scene.cones is not None and scene.hit_at is not None:
         # A lane change is too long and narrow to be drawn to scale.
         colors = np.where(np.isfinite(scene.hit_at), "#c9372c", style.MUTED)
-        axes.scatter(*scene.cones.T, s=14, c=colors, marker="^")
+        axes.scatter(scene.cones[:, 0], scene.cones[:, 1], s=14, c=colors, marker="^")
     else:
         axes.set_aspect("equal", adjustable="datalim")

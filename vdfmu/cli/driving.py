@@ -1,0 +1,185 @@
+"""The commands that show how a car drives."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import vdfmu
+from vdfmu.cli.options import (
+    Columns,
+    Csv,
+    Json,
+    Names,
+    Ports,
+    Road,
+    Settings,
+    Vehicle,
+    pairs,
+    print_json,
+    split,
+)
+
+
+def run(
+    vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
+    inputs: Annotated[Path | None, Option(help="A CSV file with time, steer, ...")] = None,
+    column: Columns = None,
+    maneuver: Annotated[str | None, Option(help="steady_circle, step_steer, braking, ...")] = None,
+    track: Annotated[Path | None, Option(help="A CSV file with a center line's x and y.")] = None,
+    speed: Annotated[float | None, Option(help="m/s: a maneuver's, or a lap's highest.")] = None,
+    amplitude: Annotated[float | None, Option(help="A maneuver's, such as steer in rad.")] = None,
+    grip: Annotated[float | None, Option(help="The share that a lap uses. Default: 0.7.")] = None,
+    rung: Annotated[str | None, Option(help="Default: the highest that suits.")] = None,
+    road: Road = None,
+    ports: Ports = None,
+    settings: Settings = None,
+    output: Csv = None,
+    plot: Annotated[Path | None, Option(help="An overview to draw: PNG, SVG or PDF.")] = None,
+    animate: Annotated[Path | None, Option(help="An animation to draw: GIF or MP4.")] = None,
+    view: Annotated[str | None, Option(help="side or top. Default: side on uneven roads.")] = None,
+    rate: Annotated[float, Option(metavar="HZ", help="Samples a second.")] = 100,
+    as_json: Json = False,
+) -> None:
+    """Drive a car through inputs, a maneuver or a track. --set and --with repeat."""
+    from vdfmu import results
+
+    stop = None
+    try:
+        result = vdfmu.run(
+            vehicle,
+            inputs=inputs,
+            column=pairs(column, "--column"),
+            maneuver=maneuver,
+            track=track,
+            speed=speed,
+            amplitude=amplitude,
+            grip=grip,
+            rung=rung,
+            road=road,
+            ports=split(ports),
+            set=pairs(settings, "--set"),
+            output=output,
+            plot=plot,
+            animate=animate,
+            view=view,
+            rate=rate,
+            verbose=True,
+        )
+    except vdfmu.RunStopped as error:
+        result, stop = error.run, error
+    if as_json:
+        print_json(results.as_data(result))
+    elif result.procedure:
+        results.show_figures(result, result.procedure)
+    elif not output:
+        results.show(result)
+    if stop:
+        raise stop
+
+
+def report(
+    vehicles: Annotated[list[str], Argument(metavar="VEHICLE...", help="Files or presets.")],
+    rung: Annotated[Names, Option(help="Default: every rung that a file has keys for.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The page.")] = Path("report.html"),
+    as_json: Json = False,
+) -> None:
+    """Put every maneuver and check on one HTML page. --rung repeats."""
+    from vdfmu import reporting
+
+    studies = reporting.report(*vehicles, rung=rung or (), output=output, verbose=True)
+    if as_json:
+        print_json([reporting.as_data(study) for study in studies])
+    if failed := [study.name for study in studies if not study.passed]:
+        typer.echo(f"A check failed on {', '.join(failed)}. See the page.", err=True)
+        raise typer.Exit(1)
+
+
+def sweep(
+    vehicle: Annotated[str, Argument(help="A vehicle file, a preset such as sedan, or an FMU.")],
+    maneuver: Annotated[str, Option(help="steady_circle, step_steer, braking, ...")],
+    vary: Annotated[
+        list[str], Option(metavar="NAME=LOW:HIGH:COUNT", help="A parameter, speed or amplitude.")
+    ],
+    rung: Annotated[str | None, Option(help="Default: the highest that suits.")] = None,
+    random: Annotated[
+        int | None, Option(metavar="N", help="Draw N points instead of a grid. Uses no COUNT.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="For --random. Default: 0.")] = None,
+    speed: Annotated[float | None, Option(help="The maneuver's, in m/s.")] = None,
+    amplitude: Annotated[float | None, Option(help="The maneuver's, such as steer in rad.")] = None,
+    settings: Settings = None,
+    road: Road = None,
+    workers: Annotated[int | None, Option(help="Processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A CSV file to write, or to resume.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="The figures to draw: PNG, SVG or PDF.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a maneuver over a grid or a random sample of parameters. --vary and --set repeat."""
+    from vdfmu.sweeping import command
+
+    table = command.sweep(
+        vehicle,
+        maneuver,
+        vary,
+        rung=rung,
+        random=random,
+        seed=seed,
+        speed=speed,
+        amplitude=amplitude,
+        set=pairs(settings, "--set"),
+        road=road,
+        workers=workers,
+        scheduler=scheduler,
+        output=output,
+        plot=plot,
+        verbose=True,
+    )
+    if as_json:
+        print_json(command.as_data(table))
+    else:
+        command.show(table, with_rows=not output)
+
+
+def linearize(
+    vehicle: Vehicle,
+    rung: Annotated[str, Option(help="Any rung, such as linear or full_car.")],
+    speed: Annotated[float, Option(help="vx in m/s, negative in reverse.")],
+    lateral_acceleration: Annotated[float, Option(help="Of a steady turn, in m/s2.")] = 0,
+    curvature: Annotated[float, Option(help="Of a steady turn, in 1/m; left positive.")] = 0,
+    lateral: Annotated[bool, Option("--lateral", help="Hold the speed constant.")] = False,
+    path_error: Annotated[bool, Option("--path-error", help="Errors from a path.")] = False,
+    dt: Annotated[float | None, Option(help="Sample time in s. Default: continuous.")] = None,
+    method: Annotated[str, Option(help="For --dt: exact or euler.")] = "exact",
+    ports: Ports = None,
+    settings: Settings = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .mat or .npz file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Trim a rung, straight or in a turn, and give A, B, C and D. --set and --with repeat."""
+    from vdfmu import linearizing
+
+    system = linearizing.linearize(
+        vehicle,
+        rung,
+        speed,
+        lateral_acceleration=lateral_acceleration,
+        curvature=curvature,
+        lateral=lateral,
+        path_error=path_error,
+        dt=dt,
+        method=method,
+        ports=split(ports),
+        set=pairs(settings, "--set"),
+        output=output,
+    )
+    if as_json:
+        print_json(linearizing.as_data(system))
+    else:
+        linearizing.show(system)
+    if output:
+        typer.echo(f"wrote {output}", err=True)

@@ -51,6 +51,10 @@ def check(tmp_path):
     return build_and_check
 
 
+def slow_but(quick, cases):
+    return [pytest.param(case, marks=[pytest.mark.slow] * (case != quick)) for case in cases]
+
+
 def failures(report):
     assert report.results
     return [result for result in report.results if not result.passed]
@@ -194,7 +198,7 @@ def test_ride_decays_like_a_mass_on_a_damped_spring():
 # Sound cars
 
 
-@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("preset", slow_but("sedan", presets()))
 def test_every_preset_passes(fmu, rung, preset):
     report = check_fmu(fmu(rung, preset).path)
     assert failures(report) == []
@@ -277,9 +281,7 @@ def test_car_with_a_critical_speed_of_9_passes_all_twelve_below_it(check, vehicl
     assert len(report.results) == 12
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))]
-)
+@pytest.mark.parametrize("seed", slow_but(0, range(12)))
 @pytest.mark.parametrize("rung", [rung for rung in RUNGS if rung not in LINKED])
 def test_random_sound_cars_pass(check, vehicle_file, rung, seed):
     assert failures(check(vehicle_file(**random_car(seed)), rung)) == []
@@ -444,7 +446,7 @@ SLOW = {
 }
 
 
-@pytest.mark.parametrize("vehicle", ["sedan", "oversteer"])
+@pytest.mark.parametrize("vehicle", slow_but("sedan", ["sedan", "oversteer"]))
 @pytest.mark.parametrize(
     ("rung", "mistake", "caught_by"),
     [

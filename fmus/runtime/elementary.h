@@ -6,6 +6,7 @@
 #define VD_ELEMENTARY_H
 
 #include <math.h>
+#include <stdint.h>
 
 #ifdef __GNUC__
 #define VD_INLINE static inline __attribute__((always_inline, unused))
@@ -26,7 +27,7 @@ VD_INLINE double sign(double x) { return (x > 0) - (x < 0); }
 #define VD_LANES
 
 typedef double Lanes __attribute__((vector_size(16)));
-typedef __typeof__((Lanes){0, 0} < 0) Flags;
+typedef int64_t Flags __attribute__((vector_size(16)));
 
 VD_INLINE Lanes choose2(Flags condition, Lanes a, Lanes b) {
     return (Lanes)((condition & (Flags)a) | (~condition & (Flags)b));

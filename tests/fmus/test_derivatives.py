@@ -20,6 +20,8 @@ from vdmodels.signals import PORTS
 from vdmodels.vehicle import load
 
 MOTION = {"vx0": 15, "x0": 3, "y0": 0.2, "yaw0": 0.1, "steer": 0.04, "throttle": 0.3, "brake": 0.1}
+TURNING = {"steer": 0.07, "throttle": 0.5, "brake": 0.05}
+HELD = {"steer": 0.07, "throttle": 0.05, "brake": 0.9}  # only a stuck brake feels the drive
 ROAD = "slope: [[0, 0.01], [50, 0.06]]\nbanking: [[0, 0], [50, 0.04]]\nroughness: {iso_class: B}"
 
 
@@ -59,15 +61,15 @@ def generic_values(car):
 class Point:
     """An instance at a generic point, in initialization or in the middle of a turn."""
 
-    def __init__(self, car, is_initial):
-        self.knowns = generic_values(car)
+    def __init__(self, car, is_initial, is_held=False):
+        self.knowns = generic_values(car) | (HELD | {"vx0": 0.1} if is_held else {})
         self.run = Driver(car)
         if is_initial:
             self.run.initializing()
             self.declared = car.description.initialUnknowns
         else:
             with car.start(**self.knowns) as driven:
-                driven.step(0.4, steer=0.07, throttle=0.5, brake=0.05)
+                driven.step(0.4, **(HELD if is_held else TURNING))
                 self.knowns |= {name: driven[name] for name in self.run.states}
             self.run.integrating()
             self.declared = car.description.outputs + car.description.derivatives
@@ -118,8 +120,13 @@ def assert_derivatives_are_exact(car, is_initial):
 
 def dependencies(car, is_initial):
     """The declared pairs of unknown and known, and those where a large change has an effect."""
+    declared, moving = dependencies_at(car, is_initial, is_held=False)
+    return declared, moving | dependencies_at(car, is_initial, is_held=True)[1]
+
+
+def dependencies_at(car, is_initial, is_held):
     effective = set()
-    with Point(car, is_initial) as point:
+    with Point(car, is_initial, is_held) as point:
         flags = {n: v.start == "true" for n, v in car.variables.items() if v.type == "Boolean"}
         changes = {name: value * 0.995 for name, value in point.knowns.items()}
         changes |= {name: not value for name, value in flags.items()}

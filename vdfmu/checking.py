@@ -28,11 +28,12 @@ class CheckFailed(Exception):
 
 def check(*fmus: str | Path) -> list[Report]:
     """Runs each archive in fmpy against the closed forms."""
-    paths = [Path(fmu) for fmu in fmus]
+    # Backward, as a ladder ends with its dearest rung, which would leave the other cores idle.
+    paths = [Path(fmu) for fmu in reversed(fmus)]
     workers = min(cpu_count(), 1 + len(paths) // WORTH_A_PROCESS)
     reports = spread(check_fmu, [(path.absolute(),) for path in paths], workers)
     named = zip(tracked(paths, lambda path: f"checking {path.name}"), reports, strict=True)
-    return [replace(report, fmu=path) for path, report in named]
+    return [replace(report, fmu=path) for path, report in named][::-1]
 
 
 def as_data(report: Report) -> dict[str, Any]:

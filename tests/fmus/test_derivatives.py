@@ -128,6 +128,9 @@ def dependencies_at(car, is_initial, is_held):
     effective = set()
     with Point(car, is_initial, is_held) as point:
         flags = {n: v.start == "true" for n, v in car.variables.items() if v.type == "Boolean"}
+        if "brakes_ebd" in flags:  # which ties each brake to every wheel's load
+            flags["brakes_ebd"] = True
+            point.run.set(brakes_ebd=True, **point.states)
         changes = {name: value * 0.995 for name, value in point.knowns.items()}
         changes |= {name: not value for name, value in flags.items()}
         point.knowns |= flags

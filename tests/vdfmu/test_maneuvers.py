@@ -294,3 +294,9 @@ def test_the_command(cli, fmu):
 def test_bad_requests(cli, fmu, arguments, message):
     status, _, errors = cli("run", fmu("linear").path, *arguments.split())
     assert status == 2 and message in errors
+
+
+def test_a_step_steer_that_loses_its_speed_has_no_figures(fmu):
+    soft = {"front_tire_lateral_b": 2, "rear_tire_lateral_b": 3}  # which drag as they slip
+    run = perform(fmu("single_track"), "step_steer", speed=45, amplitude=0.2, settings=soft)
+    assert not run.figures and "could not hold its speed" in run.verdict

@@ -23,6 +23,7 @@ FREQUENCIES = np.arange(2, 61) / 20  # Hz
 
 _LEAST_PEAK = 0.005  # of the steady value; a lower peak has no clear time or frequency
 _DRIFT = 0.02  # of the response, in the last second of a run that has settled
+_SLOWING = 0.1  # of the speed; beyond it the figures belong to another speed
 _UNSETTLED = "The car did not settle: it is at or beyond the limit of its stability or its grip."
 
 
@@ -38,7 +39,10 @@ def _step_steer(ground: Ground, speed: float, steer: float | None) -> Run:
     if failed(run):
         return run
 
-    time, yaw_rate, ay, sideslip = columns(run, "time", "yaw_rate", "ay", "sideslip")
+    time, vx, yaw_rate, ay, sideslip = columns(run, "time", "vx", "yaw_rate", "ay", "sideslip")
+    if vx[-1] < (1 - _SLOWING) * speed:
+        run.verdict = f"The car could not hold its speed, and slowed to {vx[-1]:.4g} m/s."
+        return run
     yaw_rate, ay = _from_straight(yaw_rate), _from_straight(ay)
     if np.ptp(yaw_rate[time >= end - 1]) >= _DRIFT * abs(yaw_rate[-1]):
         run.verdict = _UNSETTLED

@@ -7,8 +7,9 @@ import casadi as ca
 from vdmodels.equations import Equations
 from vdmodels.roads.road import VERGE, Spot
 from vdmodels.symbolic import Expr, clamp
+from vdmodels.units import STANDARD_GRAVITY
 
-GRAVITY = 9.80665  # m/s²
+GRAVITY = STANDARD_GRAVITY  # m/s²
 
 
 class Gravity(NamedTuple):

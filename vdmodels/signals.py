@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass, replace
 
 UNLIMITED = sys.float_info.max  # as a limit, it admits every finite number
+AXLES = ("front", "rear")
 WHEELS = ("fl", "fr", "rl", "rr")
 PLACES = {
     "fl": "front left",
@@ -72,7 +73,7 @@ def at_each_axle(**signals: Signal) -> dict[str, Signal]:
     return {
         f"{axle}_{name}": replace(signal, description=signal.description.format(axle))
         for name, signal in signals.items()
-        for axle in ("front", "rear")
+        for axle in AXLES
     }
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+STANDARD_GRAVITY = 9.80665  # m/s²
+
 # For each SI unit, the size of every unit that measures the same, by its spellings.
 _SIZES: dict[str, dict[str, float]] = {
     "1": {"1 - none": 1, "% percent pct": 0.01},
@@ -14,7 +16,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "rpm 1/min": math.pi / 30,
     },
     "m/s": {"m/s m/sec mps": 1, "km/h km/hr kmh kph kmph": 1 / 3.6, "mph mi/h": 0.44704},
-    "m/s2": {"m/s2 m/s/s m/sec2 mps2": 1, "g": 9.80665},
+    "m/s2": {"m/s2 m/s/s m/sec2 mps2": 1, "g": STANDARD_GRAVITY},
     "N": {"n": 1, "kn": 1000},
     "N.m": {"nm": 1, "knm": 1000},
     "Pa": {"pa": 1, "kpa": 1000, "bar": 1e5},

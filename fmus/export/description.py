@@ -7,10 +7,10 @@ from importlib.metadata import version
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fmus.export.units import unit_definitions
+from fmus.slave import CAUSALITIES
 from vdmodels.model import Model, Variable, names_in
 from vdmodels.signals import UNLIMITED
 
-CAUSALITIES = {"calculated": "calculatedParameter", "state": "local", "derivative": "local"}
 TOOL = "vdfmu"
 
 

@@ -1,4 +1,8 @@
-"""A wheel carrier's pose as polynomials in travel and steer."""
+"""A wheel carrier's pose as polynomials in travel and steer.
+
+The fields, which are also the columns of a sample, are x, y, the three parts of the Gibbs vector,
+spring and damper. The last two are compressions over the motion ratio at rest.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,9 +12,6 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander2d
 
 from vdmodels.symbolic import Expr
-
-# The columns of a sample. `spring` and `damper` are compressions over the motion ratio at rest.
-FIELDS = ("x", "y", "gibbs_x", "gibbs_y", "gibbs_z", "spring", "damper")
 
 
 class Range(NamedTuple):
@@ -33,7 +34,7 @@ class Kinematics:
         return self.range.steer > 0
 
     def at(self, travel: Expr, steer: Expr = 0) -> Expr:
-        """The FIELDS, for numbers or symbols."""
+        """The fields, for numbers or symbols."""
         return evaluate(self.coefficients, travel, steer)
 
 

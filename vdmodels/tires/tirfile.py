@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vdmodels.errors import InputError
+from vdmodels.units import STANDARD_GRAVITY
 
 MAX_BYTES = 1_000_000
 LARGEST, SMALLEST = 1e12, 1e-30  # no product of a few such numbers leaves the floats
@@ -38,7 +39,7 @@ _UNITS: dict[str, dict[str, float]] = {
         "dekanewton decanewton dan": 10,
         "pound_force lbf": 4.4482216152605,
         "kpound_force": 4448.2216152605,
-        "kg_force kilogram_force kgf": 9.80665,
+        "kg_force kilogram_force kgf": STANDARD_GRAVITY,
     },
     "ANGLE": {"radian rad": 1, "degree deg": math.pi / 180},
     "TIME": {"second sec s": 1, "millisecond ms": 1e-3, "minute min": 60, "hour h": 3600},

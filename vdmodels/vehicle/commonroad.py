@@ -9,6 +9,7 @@ from pydantic import ConfigDict, NegativeFloat, PositiveFloat
 
 from vdmodels.errors import InputError
 from vdmodels.schema import Section, declared, keys
+from vdmodels.signals import AXLES
 from vdmodels.validation import validate
 from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
@@ -154,7 +155,7 @@ def convert(root: Entry) -> Conversion:
 
     tire, tire_entry, tire_remark = _find_tire(root)
     values = _whole_car(car, root)
-    for axle in ("front", "rear"):
+    for axle in AXLES:
         own = _axle(car, root, axle[0]) | _tire(tire, tire_entry)
         values |= {f"{axle}.{key}": value for key, value in own.items()}
 

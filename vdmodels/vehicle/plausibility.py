@@ -3,6 +3,7 @@
 from functools import reduce
 from math import inf
 
+from vdmodels.signals import AXLES
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry
 
@@ -19,7 +20,7 @@ RATIOS = {
     "yaw_inertia": (0.02, 50, 0.9, "kg m2"),
     "pitch_inertia": (0.02, 50, 0.75, "kg m2"),
     "roll_inertia": (0.004, 50, 0.2, "kg m2"),
-    **{f"{axle}.{key}": row for axle in ("front", "rear") for key, row in AXLE_RATIOS.items()},
+    **{f"{axle}.{key}": row for axle in AXLES for key, row in AXLE_RATIOS.items()},
 }
 
 

@@ -6,12 +6,13 @@ from itertools import product
 from pathlib import Path
 
 from vdmodels.errors import InputError
+from vdmodels.signals import AXLES
 from vdmodels.validation import validate
 from vdmodels.vehicle.commonroad import refuse_commonroad
 from vdmodels.vehicle.linkage import refuse_incomplete
 from vdmodels.vehicle.plausibility import refuse_implausible
 from vdmodels.vehicle.schema import Vehicle
-from vdmodels.vehicle.tire_files import AXLES, read_tires
+from vdmodels.vehicle.tire_files import read_tires
 from vdmodels.yamlfile import Entry, read
 
 MAX_FILES = 10  # in one chain of extends

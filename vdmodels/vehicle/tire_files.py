@@ -1,10 +1,9 @@
 """A tire is given either by its own keys or by a file, and some keys suit only one of the two."""
 
 from vdmodels.errors import InputError
+from vdmodels.signals import AXLES
 from vdmodels.vehicle.schema import Vehicle
 from vdmodels.yamlfile import Entry
-
-AXLES = ("front", "rear")
 
 
 def read_tires(vehicle: Vehicle, root: Entry) -> None:

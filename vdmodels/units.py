@@ -2,6 +2,8 @@
 
 import math
 
+DEGREES = 180 / math.pi  # in a radian
+
 STANDARD_GRAVITY = 9.80665  # m/s²
 
 # For each SI unit, the size of every unit that measures the same, by its spellings.

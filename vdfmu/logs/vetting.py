@@ -7,8 +7,8 @@ import numpy as np
 from vdfmu.logs.log import Log, option, smoothed
 from vdmodels.errors import InputError
 from vdmodels.ground import GRAVITY
+from vdmodels.units import DEGREES
 
-DEGREES = 180 / math.pi
 UNDERSTEER = 0.002  # rad per m/s², of an ordinary car
 YAW_GAINS = (0.2, 6)  # the yaw rate over that car's, from plowing on ice to nearly unstable
 WIDEST_STEER = 1.3  # rad

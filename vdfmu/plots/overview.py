@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from vdfmu.plots import style
 from vdfmu.results import Run, Scene
 from vdmodels.signals import WHEELS
+from vdmodels.units import DEGREES
 
 
 def _at_wheels(name: str) -> dict[str, str]:
@@ -39,9 +40,9 @@ _PANELS = {
 }
 # What a maneuver or a lap measured: title, unit, factor, the curve, its y and x, and x's label
 _FINDINGS = [
-    ("Steer beyond geometric", "°", 180 / math.pi, "handling", "understeer", "ay", "ay (m/s²)"),
+    ("Steer beyond geometric", "°", DEGREES, "handling", "understeer", "ay", "ay (m/s²)"),
     ("Yaw-rate gain", "1/s", 1, "bode", "yaw_rate_gain", "frequency", "frequency (Hz)"),
-    ("Yaw-rate phase", "°", 180 / math.pi, "bode", "yaw_rate_phase", "frequency", "frequency (Hz)"),
+    ("Yaw-rate phase", "°", DEGREES, "bode", "yaw_rate_phase", "frequency", "frequency (Hz)"),
     ("Offset from the line", "m", 1, "deviation", "offset", "distance", "distance (m)"),
 ]
 _COLUMNS = 3

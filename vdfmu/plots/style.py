@@ -5,7 +5,6 @@ with figure(8, 4) as fig:
     save(fig, path)
 """
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from fmus.files import replacing
 from vdmodels.signals import SIGNALS
+from vdmodels.units import DEGREES
 
 SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -30,8 +30,8 @@ COLORS = (BLUE, "#e07b1a", "#1a9e77", "#8e5bb5", "#c9372c", "#56b4e9", "#7a5c3e"
 BESIDE_TITLE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4}
 
 _SHOWN = {
-    "rad": ("°", 180 / math.pi),
-    "rad/s": ("°/s", 180 / math.pi),
+    "rad": ("°", DEGREES),
+    "rad/s": ("°/s", DEGREES),
     "m/s2": ("m/s²", 1),
     "N": ("kN", 1e-3),
     "N.m": ("N·m", 1),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from vdfmu.reporting.trials import Study, Trial
 from vdmodels.rungs import RUNGS
 
 _PALETTE = ("#9aa5b1", "#56b4e9", "#1a9e77", "#e0a010", "#c9372c", "#9b6bc4", "#14457b")
-COLORS = dict(zip(RUNGS, _PALETTE, strict=True))
+COLORS = dict(zip(RUNGS, cycle(_PALETTE)))
 # Vehicles on one rung share its color. In line widths, on and off
 DASHES = ((), (4, 2), (1, 1.5), (6, 1.5, 1, 1.5), (9, 3), (2, 4), (5, 1, 1, 1, 1, 1), (2, 1))
 

@@ -1,9 +1,8 @@
 """What the rig measures: the SI units of files, and the customary ones of tables and plots."""
 
-import math
 from typing import NamedTuple
 
-DEGREES = 180 / math.pi
+from vdmodels.units import DEGREES
 
 LOADS = {
     "side_force": "kN",

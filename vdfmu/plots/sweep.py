@@ -78,6 +78,9 @@ def _map(axes: Axes, frame: pd.DataFrame, varied: list[str], name: str, on_grid:
         cells = frame.groupby([y, x])[name].first().unstack()
         colors = axes.pcolormesh(cells.columns, cells.index, cells, rasterized=True)
         axes.grid(False)
+        for axis, values in ((axes.xaxis, cells.columns), (axes.yaxis, cells.index)):
+            if len(values) <= 5:  # ticks on the edges of wide cells would name values never run
+                axis.set_ticks(values.to_numpy(float))
     else:
         size = min(40, 8000 / len(frame))
         colors = axes.scatter(frame[x], frame[y], size, frame[name], linewidths=0)  # type: ignore[assignment]

@@ -160,7 +160,7 @@ def _findings(result: Fit, pieces: Sequence[Piece]) -> list[str]:
             "to 4 m/s² or more."
         )
     elif unknown(_PEAKS):
-        findings.append("The tires' peak friction cannot be identified. Log turns near the limit.")
+        findings.append("The tires' peak friction cannot be identified without turns at the limit.")
     if kept := [each.key for each in result.estimates if not each.identified]:
         findings.append(f"Not identified, and kept as they were: {', '.join(kept)}.")
     if pressed := [each.key for each in result.estimates if each.at_limit]:

@@ -54,7 +54,8 @@ def show(reports: list[Report]) -> None:
     passed, not_run = sum(r.passed for r in results), sum(bool(r.not_run) for r in reports)
     summary = f"{passed} of {len(results)} checks passed on {len(reports) - not_run} FMU"
     summary += "" if len(reports) - not_run == 1 else "s"
-    out.print(summary + (f"; {not_run} not run." if not_run else "."), style="bold")
+    summary = summary if results else "No check was run"
+    out.print(summary + (f"; {not_run} not run." if not_run and results else "."), style="bold")
 
 
 def _table(report: Report) -> Table:

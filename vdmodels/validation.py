@@ -24,6 +24,11 @@ _MISTAKEN_UNITS = {
     "rad": ("degrees", math.pi / 180),
     "rad/s": ("degrees a second", math.pi / 180),
 }
+# What a brochure says, and what a vehicle file takes for it
+_BROCHURE = {
+    "weight": "give mass, in kg",
+    "wheelbase": "give cg_to_front and cg_to_rear, which add up to it",
+}
 
 
 def validate(schema: type[S], root: Entry, other_keys: Iterable[str] = ()) -> S:
@@ -78,6 +83,8 @@ def _show(entry: Entry) -> str:
 def _suggest(path: tuple[str, ...], known: list[tuple[str, ...]]) -> str:
     """The key that was probably meant, in this section or in another."""
     section, name = path[:-1], path[-1]
+    if name in _BROCHURE and ("cg_to_front",) in known:
+        return _BROCHURE[name]
     siblings = [other[-1] for other in known if other[:-1] == section]
     everywhere = [other[-1] for other in known]
     # A near miss here beats one elsewhere, but not the very same name elsewhere.

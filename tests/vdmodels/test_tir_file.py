@@ -163,6 +163,7 @@ def test_keys_beside_the_file_override_it(tmp_path):
     [
         ("tire: {file: tire.tir, lateral: {d: 1}}", "front.tire.lateral follows from"),
         ("cornering_stiffness: 9e4, tire: {file: tire.tir}", "cornering_stiffness follows from"),
+        ("cornering_stiffness: 9e4, tire: {file: tire.tir, lateral: {d: 1}}", "tire's lateral"),
         ("tire: {lmux: 0.8}", "front.tire.lmux is for a tire from a .tir file"),
         ("tire: {file: tire.tir, pressure: 2e5}", "has no coefficients for pressure"),
         ("tire: {file: six.tir, pressure: 4e5}", "holds from 150000 to 330000 Pa"),

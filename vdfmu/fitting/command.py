@@ -194,6 +194,7 @@ def show(result: Fit) -> None:
             table.add_row(each.key, f"{each.start:.6g}", f"{each.value:.6g}", each.doubt, unit)
     if table.rows:
         out.print(table)
+        out.print("σ covers the log's noise, not what the rung leaves out.", soft_wrap=True)
     fitted, held_out = result.seconds.values()
     out.print(f"\nRMSE in open loop, on {held_out:.0f} s held out and {fitted:.0f} s fitted")
     headings = ["held out, before", "after", "fitted, before", "after"]

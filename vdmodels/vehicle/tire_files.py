@@ -15,10 +15,12 @@ def read_tires(vehicle: Vehicle, root: Entry) -> None:
             for entry in filter(None, unused):
                 raise entry.error("is for a tire from a .tir file; add 'file:' or remove this key")
             continue
-        for entry in filter(None, [root.find(axle, "cornering_stiffness"), *unused]):
-            raise entry.error(
-                f"follows from the tire's file {tire.file.name}; remove it, and scale that tire "
-                "with keys such as lky and lmuy if need be"
+        if idle := list(filter(None, [root.find(axle, "cornering_stiffness"), *unused])):
+            others = ", ".join(str(entry.keys[-1]) for entry in idle[1:])
+            raise idle[0].error(
+                f"follows from the tire's file {tire.file.name}; remove it"
+                + (f" and that tire's {others}" if others else "")
+                + ", and scale the tire with keys such as lky and lmuy if need be"
             )
         try:
             _ = tire.fit

@@ -68,8 +68,11 @@ def test_commands_and_code_run(page, tmp_path, request):
     for name, pattern in BROUGHT.items():
         if name in page.read_text("utf-8"):
             shutil.copy(next(request.getfixturevalue("reference").glob(pattern)), tmp_path / name)
-    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(ROOT)}, "check": True}
     for command in commands(page):
         subprocess.run([sys.executable, "-m", *command], **options)
-    subprocess.run([sys.executable, "page.py"], **options)
+    # A block that starts with an import is a script of its own.
+    scripts = re.split(r"\0(?=import |from )", "\0".join(blocks(page, "python")))
+    for script in scripts:
+        (tmp_path / "page.py").write_text(script.replace("\0", "\n"), "utf-8")
+        subprocess.run([sys.executable, "page.py"], **options)

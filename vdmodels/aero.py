@@ -18,7 +18,7 @@ class Air(NamedTuple):
     downforce: Axles
 
 
-def air_forces(eq: Equations, vx: Expr, yaw: Expr) -> Air:
+def air_forces(eq: Equations, vx: Expr, yaw: Expr, vz: Expr = 0) -> Air:
     aero, wind = eq.car.aero, Pair(0, 0)
     if "wind" in eq.ports:
         wind = unrotate(eq.input("wind_x"), eq.input("wind_y"), yaw)
@@ -26,8 +26,11 @@ def air_forces(eq: Equations, vx: Expr, yaw: Expr) -> Air:
     half_rho_area = 0.5 * aero.air_density * aero.frontal_area
     whole_speed = ca.sqrt(air_speed**2 + wind.y**2 + 1e-12)
     side_force = half_rho_area * aero.side_force_coefficient * wind.y * whole_speed
+    drag = half_rho_area * aero.drag_coefficient * air_speed * ca.fabs(air_speed)
+    # Downforce is square to the flow, not to the body, or it would drive a car that pitches.
+    lean = half_rho_area * (aero.downforce_front + aero.downforce_rear) * air_speed * vz
     return Air(
-        fx=-half_rho_area * aero.drag_coefficient * air_speed * ca.fabs(air_speed),
+        fx=lean - drag,
         fy=side_force,
         yaw_moment=aero.side_force_ahead * side_force,
         downforce=Axles(

@@ -239,3 +239,12 @@ def test_parts_that_exceed_the_whole_are_refused(fmu, vehicle_file, keys, name):
     value = keys.get(name) or keys["front"]["unsprung_mass"]
     with pytest.raises(SimulationError, match=name):
         fmu("full_car").start(**{name: value})
+
+
+def test_downforce_does_not_drive_a_pitched_car(fmu):
+    free = {f"{axle}_tire_rolling_resistance": 0 for axle in ("front", "rear")}
+    tail_heavy = {"aero_drag_coefficient": 0, "aero_downforce_front": 0, "aero_downforce_rear": 2}
+    with fmu("full_car").start(vx0=30, **free, **tail_heavy) as run:
+        run.step(20)
+        # Along the body's z axis, 2.4 kN at this pitch would add over 0.15 m/s.
+        assert run["pitch"] < -0.005 and run["vx"] == pytest.approx(30, abs=0.03)

@@ -35,7 +35,7 @@ def suspended_car(
     gravity = body.rotation.T @ ca.vertcat(world.x, world.y, -world.normal)
 
     # The air pushes on the body, and the springs act between the body and each corner.
-    air = air_forces(eq, body.velocity[0], body.yaw)
+    air = air_forces(eq, body.velocity[0], body.yaw, body.velocity[2])
     force = ca.vertcat(air.fx, air.fy, -sum(air.downforce))
     nose_down = eq.car.cg_to_front * air.downforce.front - eq.car.cg_to_rear * air.downforce.rear
     moment = ca.vertcat(0, nose_down, air.yaw_moment)

@@ -35,7 +35,9 @@ def test_feedback_of_the_pose_is_no_algebraic_loop(closed_loop, fmu, rung):
     found, log = closed_loop(rung, "y", "yaw")
     assert "Alg. loop" not in log
     assert found.y.iloc[-1] == pytest.approx(LANE, abs=0.1)
-    expected = in_fmpy_here(fmu(rung), JOB, lambda car: {"steer": steering(car["y"], car["yaw"])})
+    # The loop is closed during initialization too, where a linkage settles on its steer.
+    job = Job(JOB.values | {"steer": steering(0, 0)}, JOB.outputs, stop=JOB.stop)
+    expected = in_fmpy_here(fmu(rung), job, lambda car: {"steer": steering(car["y"], car["yaw"])})
     assert_agrees(found, expected)
 
 

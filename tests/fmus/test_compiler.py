@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -129,6 +130,10 @@ def test_two_builds_at_once_share_a_cache_that_ctrl_c_left(tmp_path, request):
     (expected,) = build("sedan", rung="kinematic", output=tmp_path, check=False)
     cache = request.getfixturevalue("cache")
     for progress in ("objects/*", "zig/o/*/*.s"):  # while compiling, then while linking
+        # On a busy machine the first build may get this far, and the second would be
+        # interrupted before Python has started.
+        if any(cache.glob(progress)):
+            shutil.rmtree(cache / "zig")
         with start_build(tmp_path / "stopped") as process:
             while process.poll() is None and not any(cache.glob(progress)):
                 time.sleep(0.005)
